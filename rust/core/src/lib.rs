@@ -1,0 +1,3 @@
+//! Strew's cluster model and every placement rule.
+
+#![forbid(unsafe_code)]
