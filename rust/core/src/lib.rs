@@ -1,3 +1,5 @@
 //! Strew's cluster model and every placement rule.
 
 #![forbid(unsafe_code)]
+
+pub mod host_map;

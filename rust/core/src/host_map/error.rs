@@ -1,0 +1,112 @@
+//! Why a host map was refused.
+
+use std::fmt;
+
+/// A refusal that names the line, the cause and the fix.
+#[derive(Debug, thiserror::Error)]
+#[error("{}{cause}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+pub struct MapError {
+    line: Option<u32>,
+    cause: Cause,
+}
+
+impl MapError {
+    pub(super) fn too_large() -> Self {
+        Self {
+            line: None,
+            cause: Cause::TooLarge,
+        }
+    }
+
+    /// The line at fault, counted from 1, unless it is the whole file.
+    pub fn line(&self) -> Option<u32> {
+        self.line
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Cause {
+    #[error("the file is over {} MB; list only DataNodes and clients", super::HostMap::MAX_BYTES >> 20)]
+    TooLarge,
+    #[error(
+        "the line is over {} bytes; write one `node host [weight]` a line",
+        super::cells::MAX_LINE
+    )]
+    LongLine,
+    #[error("{0} is not readable text; save the file as plain text in UTF-8")]
+    NotText(Quoted),
+    #[error("a quote is never closed; close it on the same line")]
+    OpenQuote,
+    #[error("{0} has no host; write `node host [weight]`, with <none> for an unknown host")]
+    NoHost(Quoted),
+    #[error("the node is blank; write `node host [weight]`, or name the columns in a header row")]
+    NoNode,
+    #[error(
+        "found {0} fields, not `node host [weight]`; start a remark with #, or add a header row that names a Node and a Host column"
+    )]
+    TooManyFields(usize),
+    #[error(
+        "found {found} fields where the header has {wanted}; quote a field that holds a separator, and write <none> for a blank"
+    )]
+    UnlikeHeader { found: usize, wanted: usize },
+    #[error(
+        "this looks like a header, but it does not name one node column and one host column; call them Node and Host, or start a title with #"
+    )]
+    UnclearHeader,
+    #[error("{0} could be one field or two; use one separator on the line, or quote the field")]
+    MixedSeparators(Quoted),
+    #[error("{0} could be the host or the weight; write <none> for an unknown host")]
+    HostOrWeight(Quoted),
+    #[error(
+        "{0} is not a name, an address or address:port; list each node in full, and write IPv6 with a port as [::1]:9866"
+    )]
+    BadNode(Quoted),
+    #[error(
+        "the weight {0} is not a number of 0 or more; write `node host [weight]` with a weight such as 1.5, or start a remark with #"
+    )]
+    BadWeight(Quoted),
+    #[error(
+        "the comma in the weight {0} could mark thousands or decimals; drop it or write a point"
+    )]
+    UnclearWeight(Quoted),
+    #[error("{node} has another {what} on line {other}; keep one of the two lines")]
+    Contradiction {
+        node: Quoted,
+        what: &'static str,
+        other: u32,
+    },
+    #[error("the host {short} could be {first} or {second}; write it in full")]
+    UnclearHost {
+        short: Quoted,
+        first: Quoted,
+        second: Quoted,
+    },
+}
+
+impl Cause {
+    pub fn at(self, line: u32) -> MapError {
+        MapError {
+            line: Some(line),
+            cause: self,
+        }
+    }
+}
+
+/// Text from the file, cut short and escaped so that it cannot forge a log line.
+#[derive(Debug)]
+pub(super) struct Quoted(String);
+
+impl From<&str> for Quoted {
+    fn from(text: &str) -> Self {
+        Self(match text.char_indices().nth(80) {
+            Some((end, _)) => format!("{}...", &text[..end]),
+            None => text.to_owned(),
+        })
+    }
+}
+
+impl fmt::Display for Quoted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.0)
+    }
+}

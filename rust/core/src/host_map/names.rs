@@ -1,0 +1,100 @@
+//! The spellings of names, addresses and weights.
+
+use std::borrow::Cow;
+use std::net::{IpAddr, Ipv6Addr};
+
+use super::error::Cause;
+
+/// One spelling of a name or address: lower case, no final dot, IPv6 compressed and unbracketed.
+pub fn canonical(text: &str) -> Cow<'_, str> {
+    if let Some(address) = ipv6(text) {
+        return address.to_canonical().to_string().into();
+    }
+    let text = text.strip_suffix('.').unwrap_or(text);
+    if text
+        .bytes()
+        .any(|b| b.is_ascii_uppercase() || !b.is_ascii())
+    {
+        text.to_lowercase().into()
+    } else {
+        text.into()
+    }
+}
+
+/// The first label of a qualified name. A short name or an address has none.
+pub fn short(name: &str) -> Option<&str> {
+    let (label, _) = name.split_once('.')?;
+    (!label.is_empty() && !is_numeric(name)).then_some(label)
+}
+
+fn ipv6(text: &str) -> Option<Ipv6Addr> {
+    if !text.contains(':') {
+        return None;
+    }
+    let bare = text.trim_start_matches('[').trim_end_matches(']');
+    bare.split('%').next()?.parse().ok()
+}
+
+pub(super) fn is_numeric(text: &str) -> bool {
+    text.bytes().all(|b| b.is_ascii_digit() || b == b'.')
+}
+
+/// What kubectl, OpenStack, databases and people write for "not known".
+pub(super) fn is_placeholder(text: &str) -> bool {
+    const WORDS: [&str; 8] = ["none", "null", "nil", "n/a", "#n/a", "na", "unknown", "tbd"];
+    text.chars()
+        .all(|c| matches!(c, '-' | '.' | '?' | '–' | '—'))
+        || (text.starts_with('<') && text.ends_with('>'))
+        || WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+/// Splits a node into its canonical name and its port.
+pub(super) fn node(text: &str) -> Result<(Cow<'_, str>, Option<u16>), Cause> {
+    let bad = || Cause::BadNode(text.into());
+    let (name, port) = match text.rsplit_once(':') {
+        Some((name, port)) if ipv6(text).is_none() => {
+            (name, Some(port.parse().map_err(|_| bad())?))
+        }
+        _ => (text, None),
+    };
+    let name = canonical(name);
+    // Patterns, ranges, networks and mistyped addresses would match nothing, in silence.
+    let must_be_address = name.contains([':', '/', '*', '[', '{', '"', ',', ';', '='])
+        || name.is_empty()
+        || (is_numeric(&name) && name.contains('.'));
+    if must_be_address && name.parse::<IpAddr>().is_err() {
+        return Err(bad());
+    }
+    Ok((name, port))
+}
+
+pub(super) fn host(text: &str) -> Result<Option<Cow<'_, str>>, Cause> {
+    if is_placeholder(text) {
+        Ok(None)
+    } else if text.contains(['.', ',']) && text.replace(',', ".").parse::<f64>().is_ok() {
+        Err(Cause::HostOrWeight(text.into()))
+    } else {
+        Ok(Some(canonical(text)))
+    }
+}
+
+pub(super) fn weight(text: &str) -> Result<f64, Cause> {
+    if is_placeholder(text) {
+        return Ok(1.0);
+    }
+    let number = text.replace(',', ".").parse::<f64>().ok();
+    let number = number.filter(|n| n.is_finite() && *n >= 0.0);
+    let number = number.ok_or_else(|| Cause::BadWeight(text.into()))?;
+    match text.split_once(',') {
+        Some((whole, rest)) if rest.len() == 3 && whole != "0" => {
+            Err(Cause::UnclearWeight(text.into()))
+        }
+        _ => Ok(number.abs()),
+    }
+}
+
+/// The addresses in free text, such as OpenStack's `private=10.0.0.5, fd00::5`.
+pub(super) fn addresses(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || "=,;'\"[]{}".contains(c))
+        .filter(|word| word.parse::<IpAddr>().is_ok())
+}

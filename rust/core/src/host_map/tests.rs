@@ -1,0 +1,242 @@
+use rand::rngs::SmallRng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use super::{Entry, HostMap};
+
+fn parse(text: &str) -> HostMap {
+    HostMap::parse(text.as_bytes()).unwrap_or_else(|error| panic!("{text:?}: {error}"))
+}
+
+fn host<'a>(map: &'a HostMap, name: &str) -> Option<&'a str> {
+    map.find(name, "", None)?.host
+}
+
+#[test]
+fn every_way_of_saving_a_table_reads_alike() {
+    for text in [
+        "dn1 esx1\ndn2 esx2 1.5",
+        "  DN1\t\tESX1\n\n\ndn2 \t esx2  1.5  \n",
+        "dn1,esx1,,\r\n,,,\r\ndn2, esx2, 1.5,\r\n",
+        "dn1;esx1\rdn2;esx2;1,5\r",
+        "dn1 esx1\ndn2 esx2 1,5",
+        "node host weight\ndn1 esx1\ndn2 esx2 1,5",
+        "\u{feff}# racks, \"all\ndn1 esx1 # it's old\n\u{feff}dn2 esx2 1.5",
+        "\"Node\",\"Host\",\"Weight\"\n\"dn1\",\"esx1\",\"\"\n\"dn2\",\"esx2\",\"1,5\"",
+        "'dn1' 'esx1'\n'dn2' 'esx2' '1.5'",
+        "sep=;\nDataNode to host map;;\nExported 2026-01-05\n\nnode;host;weight\ndn1;esx1;\ndn2;esx2;1,5",
+        "Weight,Host,Notes,Node\n,esx1,\"old, slow\",dn1\n1.5,esx2,,dn2",
+        ",VM name,Physical host,Weight\n,dn1,esx1,\n,dn2,esx2,1.5",
+        "node\t\thost\tweight\ndn1\t\tesx1\ndn2\tesx2\t\t\t1.5",
+        "node\thost\ndn1\t\tesx1\ndn2\tesx2\t1.5",
+        "dn1 esx1\nhost node weight\nesx2 dn2 1.5",
+        "| node | host | weight |\n|---|:--|--:|\n| dn1 | esx1 | |\n| dn2 | esx2 | 1.5 |",
+        "dn1. esx1.\ndn1 esx1 1\ndn2 <none> 1.5\ndn2 esx2 1.5",
+    ] {
+        let map = parse(text);
+        let entry = |host, weight| {
+            Some(Entry {
+                host: Some(host),
+                weight,
+            })
+        };
+        assert_eq!(map.find("dn1", "", None), entry("esx1", 1.0), "{text:?}");
+        assert_eq!(map.find("dn2", "", None), entry("esx2", 1.5), "{text:?}");
+        assert_eq!(map.len(), 2, "{text:?}");
+    }
+}
+
+#[test]
+fn utf16_with_a_byte_order_mark_reads() {
+    let bytes: Vec<u8> = "\u{feff}dn1\tesx1\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    assert_eq!(host(&HostMap::parse(&bytes).unwrap(), "dn1"), Some("esx1"));
+}
+
+#[test]
+fn kubectl_calls_the_host_a_node() {
+    let custom = "\
+NAME   IP           NODE
+dn-0   10.244.1.5   worker-1
+dn-1   <none>       <none>";
+    let wide = "\
+NAME   READY   STATUS    RESTARTS     AGE   IP           NODE       NOMINATED NODE   READINESS GATES
+dn-0   1/1     Running   1 (2d ago)   9d    10.244.1.5   worker-1   <none>           <none>
+dn-1   0/1     Pending   0            9d    <none>       <none>     <none>           <none>";
+    for map in [parse(custom), parse(wide)] {
+        assert_eq!(
+            host(&map, "dn-0.dn.hdfs.svc.cluster.local"),
+            Some("worker-1")
+        );
+        assert_eq!(host(&map, "10.244.1.5"), Some("worker-1"));
+        assert_eq!(
+            map.find("dn-1", "", None),
+            Some(Entry {
+                host: None,
+                weight: 1.0
+            })
+        );
+        assert_eq!(map.len(), 3);
+    }
+}
+
+#[test]
+fn openstack_lists_names_and_networks() {
+    let table = "\
++--------+---------------------------------------+-----------+
+| Name   | Networks                              | Host      |
++--------+---------------------------------------+-----------+
+| dn1    | data=10.0.0.5, fd00::5; ext=192.0.2.7 | compute-1 |
+| my box |                                       | None      |
++--------+---------------------------------------+-----------+";
+    let csv = r#""Name","Networks","Host"
+"dn1","{'data': ['10.0.0.5', 'fd00::5'], 'ext': ['192.0.2.7']}","compute-1"
+"my box","{}","""#;
+    for map in [parse(table), parse(csv)] {
+        for node in ["dn1", "10.0.0.5", "fd00::5", "192.0.2.7"] {
+            assert_eq!(host(&map, node), Some("compute-1"));
+        }
+        assert_eq!((map.len(), map.host_count()), (5, 1));
+    }
+}
+
+#[test]
+fn the_most_specific_line_wins() {
+    let map = parse("10.0.0.1:9866 a\ndn1:9867 b\n10.0.0.1 c\ndn1 d");
+    let find = |address, port| map.find("DN1.example.com", address, port).unwrap().host;
+    assert_eq!(find("10.0.0.1", Some(9866)), Some("a"));
+    assert_eq!(find("10.0.0.1", Some(9867)), Some("b"));
+    assert_eq!(find("10.0.0.1", Some(1)), Some("c"));
+    assert_eq!(find("10.0.0.1", None), Some("c"));
+    assert_eq!(find("10.0.0.2", Some(9866)), Some("d"));
+}
+
+#[test]
+fn short_and_qualified_names_match_only_where_one_answer_fits() {
+    let map = parse("dn1.east.example a\ndn2.east.example b\ndn2.west.example c\n10 d");
+    assert_eq!(host(&map, "dn1"), Some("a"));
+    assert_eq!(host(&map, "dn1.west.example"), None);
+    assert_eq!(host(&map, "dn2"), None);
+    assert_eq!(host(&map, "dn2.west.example."), Some("c"));
+    assert_eq!(host(&map, "10.0.0.1"), None);
+}
+
+#[test]
+fn a_host_has_one_spelling() {
+    let map = parse("a1 ESX1\na2 esx1.example.com\na1 esx1.example.com.\nb1 10.0.0.1\nb2 10");
+    assert_eq!(host(&map, "a1"), Some("esx1.example.com"));
+    assert_eq!(host(&map, "a2"), Some("esx1.example.com"));
+    assert_eq!(map.host_count(), 3);
+}
+
+#[test]
+fn ipv6_matches_in_any_spelling() {
+    let map = parse("FD00::1 a\n[fd00::2]:9866 b\n::ffff:10.0.0.3 c");
+    let find = |address| map.find("", address, Some(9866)).unwrap().host;
+    assert_eq!(find("fd00:0:0:0:0:0:0:1%eth0"), Some("a"));
+    assert_eq!(find("[fd00:0:0:0:0:0:0:2]"), Some("b"));
+    assert_eq!(find("10.0.0.3"), Some("c"));
+}
+
+#[test]
+fn a_placeholder_is_no_host() {
+    for word in [
+        "<none>",
+        "<unknown>",
+        "None",
+        "NULL",
+        "-",
+        "N/A",
+        "#N/A",
+        "",
+    ] {
+        let map = parse(&format!("dn1,{word},2"));
+        assert_eq!(
+            map.find("dn1", "", None),
+            Some(Entry {
+                host: None,
+                weight: 2.0
+            }),
+            "{word}"
+        );
+    }
+}
+
+#[test]
+fn an_unclear_line_is_refused_with_its_number_and_cause() {
+    for (text, line, cause) in [
+        ("dn1 a\n\nDN1 b", 3, "another host on line 1"),
+        ("dn1 a\r\rdn1 a 2", 3, "another weight on line 1"),
+        ("dn1.example.com a\ndn1 b", 2, "another host on line 1"),
+        (
+            "a1 esx1.east\na2 esx1\na3 esx1.west",
+            2,
+            "could be \"esx1.east\" or",
+        ),
+        ("dn1 a\r\ndn2", 2, "has no host"),
+        (",dn1,a", 1, "node is blank"),
+        ("dn1,a,1,5", 1, "4 fields"),
+        ("dn1,a 2", 1, "one field or two"),
+        ("dn1 a,2", 1, "one field or two"),
+        ("dn1 1.5", 1, "host or the weight"),
+        ("dn1\t\t2", 1, "host or the weight"),
+        ("dn1 a -1", 1, "not a number"),
+        ("dn1 a NaN", 1, "not a number"),
+        ("dn1 a 1e999", 1, "not a number"),
+        ("dn1;a;1,000", 1, "thousands"),
+        ("10.0.0.0/24 a", 1, "not a name"),
+        ("10.0.0.256 a", 1, "not a name"),
+        ("dn[1-4] a", 1, "not a name"),
+        ("dn1:99999 a", 1, "not a name"),
+        ("\"dn1 a", 1, "quote"),
+        ("NAME STATUS\ndn1 Running", 1, "looks like a header"),
+        ("NODE HOSTNAME\ndn1 a", 1, "looks like a header"),
+        ("NAME IP NODE\ndn1 worker", 2, "header has 3"),
+        ("d\0n\0 \0a", 1, "UTF-8"),
+    ] {
+        let error = HostMap::parse(text.as_bytes()).expect_err(text);
+        assert_eq!(error.line(), Some(line), "{text:?}: {error}");
+        assert!(error.to_string().contains(cause), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn a_file_over_the_limit_is_refused() {
+    let error = HostMap::parse(&vec![b'\n'; HostMap::MAX_BYTES + 1]).unwrap_err();
+    assert!(error.to_string().contains("over 64 MB"));
+}
+
+#[test]
+fn random_text_gives_a_sound_map_or_a_one_line_error() {
+    let pieces: Vec<_> = "dn1~dn1.a~é~İ~node~host~weight~networks~10.0.0.1~::1~[~]~:~9866~.~-~1~1,5~<none>~ ~ ~  ~\t~,~;~|~\"~'~#~\n~\n~\r~\u{1b}~\u{a0}~\u{feff}~\ndn1 a\n~\nnode,host\n"
+        .split('~')
+        .collect();
+    let mut random = SmallRng::seed_from_u64(5);
+    let (mut found, mut refused) = (0, 0);
+    for _ in 0..50_000 {
+        let length = random.random_range(0..12);
+        let text: String = (0..length)
+            .map(|_| *pieces.choose(&mut random).unwrap())
+            .collect();
+        match HostMap::parse(text.as_bytes()) {
+            Ok(map) => {
+                let Some(entry) = map.find("dn1", "10.0.0.1", Some(9866)) else {
+                    continue;
+                };
+                assert!(entry.weight.is_finite() && entry.weight >= 0.0, "{text:?}");
+                assert_ne!(entry.host, Some(""), "{text:?}");
+                found += 1;
+            }
+            Err(error) => {
+                assert!(!error.to_string().contains(char::is_control), "{text:?}");
+                refused += 1;
+            }
+        }
+    }
+    assert!(
+        found > 100 && refused > 100,
+        "{found} found, {refused} refused"
+    );
+}
