@@ -216,22 +216,35 @@ impl Header {
         let fits = |cells: &Vec<&str>| {
             cells.len() >= least && cells.iter().skip(most).all(|cell| value(cell).is_empty())
         };
-        let cells = line.cells();
-        let found = cells.len();
-        let first_is_two = cells.first().is_some_and(|cell| cell.contains(' '));
-        let cells = match line.separator {
-            None => Some(line.aligned())
-                .filter(|cells| cells.len() == wanted)
-                .or(Some(cells)),
-            // Tabs that only align.
-            Some('\t') if found != wanted && line.aligned().len() >= least => Some(line.aligned()),
-            Some(',') if first_is_two && found < 3 => Some(line.words())
-                .filter(|words| words.len() == 3 && words[2].contains(','))
-                .or(Some(cells)),
-            _ => Some(cells),
+        let found = line.cells();
+        let is_weight = |cell: &&str| names::weight(value(cell)).is_ok();
+        let readings = match line.separator {
+            None => [
+                Some(line.aligned()).filter(|cells| cells.len() == wanted),
+                Some(found.clone()),
+            ],
+            // Two tabs hold a blank cell, or only align.
+            Some('\t') => {
+                let blanks_fit = weight.and_then(|at| found.get(at)).is_none_or(is_weight);
+                [
+                    (found.len() == wanted && blanks_fit).then(|| found.clone()),
+                    Some(line.aligned()),
+                ]
+            }
+            // The comma in `dn1 esx1 1,5` separates nothing.
+            _ => {
+                let is_decimal = |words: &Vec<&str>| {
+                    let last = words.last().filter(|last| last.contains(','));
+                    last.is_some_and(is_weight) && weight == Some(words.len() - 1)
+                };
+                [Some(line.words()).filter(is_decimal), Some(found.clone())]
+            }
         };
-        let cells = cells
-            .filter(fits)
+        let found = found.len();
+        let cells = readings
+            .into_iter()
+            .flatten()
+            .find(fits)
             .ok_or(Cause::UnlikeHeader { found, wanted })?;
         let cell = |at: usize| cells.get(at).map_or("", |cell| value(cell));
         let mut nodes = Vec::new();
