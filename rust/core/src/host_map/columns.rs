@@ -24,6 +24,7 @@ pub fn read<'a>(text: &'a str, mut add: impl FnMut(Row<'a>)) -> Result<(), MapEr
         .take(TITLE_ROWS + 1)
         .find_map(|(number, line)| Header::of(&line.ok()?).map(|_| number));
     let mut header = None;
+    let mut marks = names::DecimalMarks::default();
     for (number, line) in cells::lines(text) {
         if first_header.is_some_and(|first| number < first) {
             // A title, unless it reads as an entry, as when two files are joined.
@@ -46,7 +47,10 @@ pub fn read<'a>(text: &'a str, mut add: impl FnMut(Row<'a>)) -> Result<(), MapEr
         let fields = header
             .as_ref()
             .map_or_else(|| by_position(&line), |header| header.fields(&line));
-        let rows = fields.and_then(|fields| fields.rows(number));
+        let rows = fields.and_then(|fields| {
+            marks.check(fields.weight)?;
+            fields.rows(number)
+        });
         rows.map_err(|cause| cause.at(number))?
             .into_iter()
             .for_each(&mut add);
@@ -112,7 +116,7 @@ fn by_position<'a>(line: &Line<'a>) -> Result<Fields<'a>, Cause> {
         Err(Cause::UnclearHeader)
     } else if spaced && blank_second && weight.is_empty() && host.parse::<u64>().is_ok() {
         Err(Cause::HostOrWeight(host.into()))
-    } else if is_two(host) || host.contains([',', ';']) {
+    } else if is_two(host) {
         Err(Cause::MixedSeparators(host.into()))
     } else {
         Ok(Fields {

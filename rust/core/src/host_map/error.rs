@@ -53,7 +53,9 @@ pub(super) enum Cause {
         "this looks like a header, but it does not name one node column and one host column; call them Node and Host, or start a title with #"
     )]
     UnclearHeader,
-    #[error("{0} could be one field or two; use one separator on the line, or quote the field")]
+    #[error(
+        "{0} could be one field or two; use one separator on the line, and quote a name that holds spaces"
+    )]
     MixedSeparators(Quoted),
     #[error("{0} could be the host or the weight; write <none> for an unknown host")]
     HostOrWeight(Quoted),
@@ -65,9 +67,7 @@ pub(super) enum Cause {
         "the weight {0} is not a number of 0 or more; write `node host [weight]` with a weight such as 1.5, or start a remark with #"
     )]
     BadWeight(Quoted),
-    #[error(
-        "the comma in the weight {0} could mark thousands or decimals; drop it or write a point"
-    )]
+    #[error("the weight {0} could hold thousands or decimals; write it as 1200 or as 1.2")]
     UnclearWeight(Quoted),
     #[error("{node} has another {what} on line {other}; keep one of the two lines")]
     Contradiction {

@@ -73,6 +73,8 @@ pub(super) fn host(text: &str) -> Result<Option<Cow<'_, str>>, Cause> {
         Ok(None)
     } else if text.contains(['.', ',']) && text.replace(',', ".").parse::<f64>().is_ok() {
         Err(Cause::HostOrWeight(text.into()))
+    } else if text.contains([',', ';']) {
+        Err(Cause::MixedSeparators(text.into()))
     } else {
         Ok(Some(canonical(text)))
     }
@@ -85,11 +87,35 @@ pub(super) fn weight(text: &str) -> Result<f64, Cause> {
     let number = text.replace(',', ".").parse::<f64>().ok();
     let number = number.filter(|n| n.is_finite() && *n >= 0.0);
     let number = number.ok_or_else(|| Cause::BadWeight(text.into()))?;
-    match text.split_once(',') {
-        Some((whole, rest)) if rest.len() == 3 && whole != "0" => {
-            Err(Cause::UnclearWeight(text.into()))
+    if may_be_thousands(text, ',') {
+        return Err(Cause::UnclearWeight(text.into()));
+    }
+    Ok(number.abs())
+}
+
+fn may_be_thousands(weight: &str, mark: char) -> bool {
+    weight
+        .split_once(mark)
+        .is_some_and(|(whole, rest)| rest.len() == 3 && whole != "0")
+}
+
+/// Notices a weight such as `1.200` in a file whose other weights have decimal commas.
+#[derive(Default)]
+pub(super) struct DecimalMarks<'a> {
+    comma: bool,
+    point: Option<&'a str>,
+}
+
+impl<'a> DecimalMarks<'a> {
+    pub fn check(&mut self, weight: &'a str) -> Result<(), Cause> {
+        self.comma |= weight.contains(',');
+        self.point = self
+            .point
+            .or(may_be_thousands(weight, '.').then_some(weight));
+        match self.point {
+            Some(weight) if self.comma => Err(Cause::UnclearWeight(weight.into())),
+            _ => Ok(()),
         }
-        _ => Ok(number.abs()),
     }
 }
 

@@ -185,6 +185,12 @@ fn an_unclear_line_is_refused_with_its_number_and_cause() {
         ("dn1 a -1", 1, "not a number"),
         ("dn1 a NaN", 1, "not a number"),
         ("dn1 a 1e999", 1, "not a number"),
+        (
+            "dn1;a;1.200\ndn2;a;1,5",
+            2,
+            "\"1.200\" could hold thousands",
+        ),
+        ("node,host,weight\ndn1\tx,a,1", 2, "one field or two"),
         ("dn1;a;1,000", 1, "thousands"),
         ("10.0.0.0/24 a", 1, "not a name"),
         ("10.0.0.256 a", 1, "not a name"),
