@@ -97,7 +97,14 @@ fn by_position<'a>(line: &Line<'a>) -> Result<Fields<'a>, Cause> {
     let blank_second = cells.get(1).is_some_and(|cell| cell.is_empty());
     // Tabs may only align, and the comma in `dn1 esx1 1,5` separates nothing.
     let spaced = line.separator == Some('\t') || cells.first().is_some_and(|cell| is_two(cell));
-    if spaced {
+    if spaced
+        && line.separator != Some('\t')
+        && cells.len() > 2
+        && cells[1..].iter().all(|cell| cell.is_empty())
+    {
+        // A spreadsheet's title, with no header under it to say so.
+        return Err(Cause::UnclearHeader);
+    } else if spaced {
         cells = line.words();
     }
     while cells.len() > 3 && cells.last().is_some_and(|cell| value(cell).is_empty()) {

@@ -191,6 +191,7 @@ fn an_unclear_line_is_refused_with_its_number_and_cause() {
             "\"1.200\" could hold thousands",
         ),
         ("node,host,weight\ndn1\tx,a,1", 2, "one field or two"),
+        ("Weekly report,,\ndn1,a,1", 1, "start a title with #"),
         ("dn1;a;1,000", 1, "thousands"),
         ("10.0.0.0/24 a", 1, "not a name"),
         ("10.0.0.256 a", 1, "not a name"),
