@@ -98,10 +98,7 @@ impl HostMap {
                 .or_else(|| *self.shortened.get(&(by_name?, port))?)
         };
         let record = port.and_then(|_| at(port)).or_else(|| at(None))?;
-        Some(Entry {
-            host: self.host(&record),
-            weight: record.weight,
-        })
+        Some(Entry { host: self.host(&record), weight: record.weight })
     }
 
     fn host(&self, record: &Record) -> Option<&str> {

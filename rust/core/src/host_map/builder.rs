@@ -29,15 +29,7 @@ impl<'a> Builder<'a> {
                 id
             })
         });
-        self.rows.push((
-            row.node,
-            row.port,
-            Record {
-                host,
-                weight: row.weight,
-                line: row.line,
-            },
-        ));
+        self.rows.push((row.node, row.port, Record { host, weight: row.weight, line: row.line }));
     }
 
     pub fn finish(mut self) -> Result<HostMap, MapError> {
@@ -112,11 +104,7 @@ impl HostMap {
             (None, _) => return Ok(b),
             _ => return Ok(a),
         };
-        let cause = Cause::Contradiction {
-            node: node.into(),
-            what,
-            other: a.line.min(b.line),
-        };
+        let cause = Cause::Contradiction { node: node.into(), what, other: a.line.min(b.line) };
         Err(cause.at(a.line.max(b.line)))
     }
 }

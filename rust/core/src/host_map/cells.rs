@@ -11,10 +11,10 @@ const SEPARATORS: [char; 4] = ['|', '\t', ';', ','];
 /// The lines that hold something, numbered from 1, without their comments.
 pub fn lines(text: &str) -> impl Iterator<Item = (u32, Result<Line<'_>, Cause>)> {
     (1..)
-        .zip(text.lines().flat_map(|line| {
-            line.split_terminator('\r')
-                .chain(line.is_empty().then_some(""))
-        }))
+        .zip(
+            text.lines()
+                .flat_map(|line| line.split_terminator('\r').chain(line.is_empty().then_some(""))),
+        )
         .filter_map(|(number, text)| Some((number, Line::new(text).transpose()?)))
 }
 
@@ -89,11 +89,7 @@ impl<'a> Line<'a> {
 pub fn value(cell: &str) -> &str {
     let inner = |(open, close)| cell.strip_prefix(open)?.strip_suffix(close);
     let quotes = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
-    quotes
-        .into_iter()
-        .find_map(inner)
-        .unwrap_or(cell)
-        .trim_matches(is_blank)
+    quotes.into_iter().find_map(inner).unwrap_or(cell).trim_matches(is_blank)
 }
 
 /// White space, and the invisible marks that joining files or pasting leaves behind.

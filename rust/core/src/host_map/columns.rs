@@ -29,14 +29,9 @@ pub fn read<'a>(text: &'a str, mut add: impl FnMut(Row<'a>)) -> Result<(), MapEr
         if first_header.is_some_and(|first| number < first) {
             // A title, unless it reads as an entry, as when two files are joined.
             let rows = line.and_then(|line| by_position(&line)?.rows(number));
-            let is_machine = |row: &Row| {
-                row.node
-                    .contains(|c: char| c.is_ascii_digit() || ".-".contains(c))
-            };
-            rows.into_iter()
-                .flatten()
-                .filter(is_machine)
-                .for_each(&mut add);
+            let is_machine =
+                |row: &Row| row.node.contains(|c: char| c.is_ascii_digit() || ".-".contains(c));
+            rows.into_iter().flatten().filter(is_machine).for_each(&mut add);
             continue;
         }
         let line = line.map_err(|cause| cause.at(number))?;
@@ -44,16 +39,13 @@ pub fn read<'a>(text: &'a str, mut add: impl FnMut(Row<'a>)) -> Result<(), MapEr
             header = Some(found);
             continue;
         }
-        let fields = header
-            .as_ref()
-            .map_or_else(|| by_position(&line), |header| header.fields(&line));
+        let fields =
+            header.as_ref().map_or_else(|| by_position(&line), |header| header.fields(&line));
         let rows = fields.and_then(|fields| {
             marks.check(fields.weight)?;
             fields.rows(number)
         });
-        rows.map_err(|cause| cause.at(number))?
-            .into_iter()
-            .for_each(&mut add);
+        rows.map_err(|cause| cause.at(number))?.into_iter().for_each(&mut add);
     }
     Ok(())
 }
@@ -72,20 +64,11 @@ impl<'a> Fields<'a> {
         }
         let (host, weight) = (names::host(self.host)?, names::weight(self.weight)?);
         // A pod that has not started has no address yet.
-        let nodes = self
-            .nodes
-            .into_iter()
-            .filter(|node| !names::is_placeholder(node));
+        let nodes = self.nodes.into_iter().filter(|node| !names::is_placeholder(node));
         nodes
             .map(|node| {
                 let (node, port) = names::node(node)?;
-                Ok(Row {
-                    line,
-                    node,
-                    port,
-                    host: host.clone(),
-                    weight,
-                })
+                Ok(Row { line, node, port, host: host.clone(), weight })
             })
             .collect()
     }
@@ -126,11 +109,7 @@ fn by_position<'a>(line: &Line<'a>) -> Result<Fields<'a>, Cause> {
     } else if is_two(host) {
         Err(Cause::MixedSeparators(host.into()))
     } else {
-        Ok(Fields {
-            nodes: vec![value(node)],
-            host: value(host),
-            weight: value(weight),
-        })
+        Ok(Fields { nodes: vec![value(node)], host: value(host), weight: value(weight) })
     }
 }
 
@@ -150,9 +129,7 @@ impl Column {
         if cell.len() > 48 || cell.contains(|c: char| c.is_ascii_digit()) {
             return Self::Other;
         }
-        let word = cell
-            .to_lowercase()
-            .replace(|c: char| !c.is_alphabetic(), "");
+        let word = cell.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
         match word.strip_suffix("name").unwrap_or(&word) {
             "" if !word.is_empty() => Self::Machine(0),
             "datanode" | "dn" | "vm" | "pod" | "instance" | "guest" | "fqdn" | "ip" | "podip"
@@ -190,34 +167,23 @@ impl Header {
 
     fn from(cells: &[&str]) -> Option<Self> {
         let width = cells.iter().rposition(|cell| !value(cell).is_empty())? + 1;
-        let columns: Vec<_> = cells[..width]
-            .iter()
-            .map(|cell| Column::named(cell))
-            .collect();
-        let ranks = columns
-            .iter()
-            .enumerate()
-            .filter_map(|(at, column)| match column {
-                Column::Machine(rank) => Some((*rank, at)),
-                Column::Addresses => Some((0, at)),
-                _ => None,
-            });
+        let columns: Vec<_> = cells[..width].iter().map(|cell| Column::named(cell)).collect();
+        let ranks = columns.iter().enumerate().filter_map(|(at, column)| match column {
+            Column::Machine(rank) => Some((*rank, at)),
+            Column::Addresses => Some((0, at)),
+            _ => None,
+        });
         let (rank, host) = ranks.clone().max()?;
         // `NODE HOSTNAME` could be meant either way round, and so could two columns of one name.
         let is_clear = rank > 0
             && ranks.clone().filter(|other| other.0 == rank).count() == 1
-            && ranks
-                .clone()
-                .any(|other| other.0 < rank && (rank != 3 || other.0 == 0));
+            && ranks.clone().any(|other| other.0 < rank && (rank != 3 || other.0 == 0));
         is_clear.then_some(Self { columns, host })
     }
 
     fn fields<'a>(&self, line: &Line<'a>) -> Result<Fields<'a>, Cause> {
         let wanted = self.columns.len();
-        let weight = self
-            .columns
-            .iter()
-            .position(|&column| column == Column::Weight);
+        let weight = self.columns.iter().position(|&column| column == Column::Weight);
         // The weight is optional, in the header and in a row.
         let weight = weight.or((wanted == 2).then_some(2));
         let (least, most) = match weight {
@@ -230,17 +196,13 @@ impl Header {
         let found = line.cells();
         let is_weight = |cell: &&str| names::weight(value(cell)).is_ok();
         let readings = match line.separator {
-            None => [
-                Some(line.aligned()).filter(|cells| cells.len() == wanted),
-                Some(found.clone()),
-            ],
+            None => {
+                [Some(line.aligned()).filter(|cells| cells.len() == wanted), Some(found.clone())]
+            }
             // Two tabs hold a blank cell, or only align.
             Some('\t') => {
                 let blanks_fit = weight.and_then(|at| found.get(at)).is_none_or(is_weight);
-                [
-                    (found.len() == wanted && blanks_fit).then(|| found.clone()),
-                    Some(line.aligned()),
-                ]
+                [(found.len() == wanted && blanks_fit).then(|| found.clone()), Some(line.aligned())]
             }
             // The comma in `dn1 esx1 1,5` separates nothing.
             _ => {
@@ -266,10 +228,6 @@ impl Header {
                 _ => {}
             }
         }
-        Ok(Fields {
-            nodes,
-            host: cell(self.host),
-            weight: weight.map_or("", cell),
-        })
+        Ok(Fields { nodes, host: cell(self.host), weight: weight.map_or("", cell) })
     }
 }

@@ -12,10 +12,7 @@ pub struct MapError {
 
 impl MapError {
     pub(super) fn too_large() -> Self {
-        Self {
-            line: None,
-            cause: Cause::TooLarge,
-        }
+        Self { line: None, cause: Cause::TooLarge }
     }
 
     /// The line at fault, counted from 1, unless it is the whole file.
@@ -70,25 +67,14 @@ pub(super) enum Cause {
     #[error("the weight {0} could hold thousands or decimals; write it as 1200 or as 1.2")]
     UnclearWeight(Quoted),
     #[error("{node} has another {what} on line {other}; keep one of the two lines")]
-    Contradiction {
-        node: Quoted,
-        what: &'static str,
-        other: u32,
-    },
+    Contradiction { node: Quoted, what: &'static str, other: u32 },
     #[error("the host {short} could be {first} or {second}; write it in full")]
-    UnclearHost {
-        short: Quoted,
-        first: Quoted,
-        second: Quoted,
-    },
+    UnclearHost { short: Quoted, first: Quoted, second: Quoted },
 }
 
 impl Cause {
     pub fn at(self, line: u32) -> MapError {
-        MapError {
-            line: Some(line),
-            cause: self,
-        }
+        MapError { line: Some(line), cause: self }
     }
 }
 

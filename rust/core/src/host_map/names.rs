@@ -11,10 +11,7 @@ pub fn canonical(text: &str) -> Cow<'_, str> {
         return address.to_canonical().to_string().into();
     }
     let text = text.strip_suffix('.').unwrap_or(text);
-    if text
-        .bytes()
-        .any(|b| b.is_ascii_uppercase() || !b.is_ascii())
-    {
+    if text.bytes().any(|b| b.is_ascii_uppercase() || !b.is_ascii()) {
         text.to_lowercase().into()
     } else {
         text.into()
@@ -42,8 +39,7 @@ pub(super) fn is_numeric(text: &str) -> bool {
 /// What kubectl, OpenStack, databases and people write for "not known".
 pub(super) fn is_placeholder(text: &str) -> bool {
     const WORDS: [&str; 8] = ["none", "null", "nil", "n/a", "#n/a", "na", "unknown", "tbd"];
-    text.chars()
-        .all(|c| matches!(c, '-' | '.' | '?' | '–' | '—'))
+    text.chars().all(|c| matches!(c, '-' | '.' | '?' | '–' | '—'))
         || (text.starts_with('<') && text.ends_with('>'))
         || WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
@@ -94,9 +90,7 @@ pub(super) fn weight(text: &str) -> Result<f64, Cause> {
 }
 
 fn may_be_thousands(weight: &str, mark: char) -> bool {
-    weight
-        .split_once(mark)
-        .is_some_and(|(whole, rest)| rest.len() == 3 && whole != "0")
+    weight.split_once(mark).is_some_and(|(whole, rest)| rest.len() == 3 && whole != "0")
 }
 
 /// Notices a weight such as `1.200` in a file whose other weights have decimal commas.
@@ -109,9 +103,7 @@ pub(super) struct DecimalMarks<'a> {
 impl<'a> DecimalMarks<'a> {
     pub fn check(&mut self, weight: &'a str) -> Result<(), Cause> {
         self.comma |= weight.contains(',');
-        self.point = self
-            .point
-            .or(may_be_thousands(weight, '.').then_some(weight));
+        self.point = self.point.or(may_be_thousands(weight, '.').then_some(weight));
         match self.point {
             Some(weight) if self.comma => Err(Cause::UnclearWeight(weight.into())),
             _ => Ok(()),

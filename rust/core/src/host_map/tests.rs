@@ -34,12 +34,7 @@ fn every_way_of_saving_a_table_reads_alike() {
         "dn1. esx1.\ndn1 esx1 1\ndn2 <none> 1.5\ndn2 esx2 1.5",
     ] {
         let map = parse(text);
-        let entry = |host, weight| {
-            Some(Entry {
-                host: Some(host),
-                weight,
-            })
-        };
+        let entry = |host, weight| Some(Entry { host: Some(host), weight });
         assert_eq!(map.find("dn1", "", None), entry("esx1", 1.0), "{text:?}");
         assert_eq!(map.find("dn2", "", None), entry("esx2", 1.5), "{text:?}");
         assert_eq!(map.len(), 2, "{text:?}");
@@ -48,10 +43,8 @@ fn every_way_of_saving_a_table_reads_alike() {
 
 #[test]
 fn utf16_with_a_byte_order_mark_reads() {
-    let bytes: Vec<u8> = "\u{feff}dn1\tesx1\r\n"
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
+    let bytes: Vec<u8> =
+        "\u{feff}dn1\tesx1\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(host(&HostMap::parse(&bytes).unwrap(), "dn1"), Some("esx1"));
 }
 
@@ -66,18 +59,9 @@ NAME   READY   STATUS    RESTARTS     AGE   IP           NODE       NOMINATED NO
 dn-0   1/1     Running   1 (2d ago)   9d    10.244.1.5   worker-1   <none>           <none>
 dn-1   0/1     Pending   0            9d    <none>       <none>     <none>           <none>";
     for map in [parse(custom), parse(wide)] {
-        assert_eq!(
-            host(&map, "dn-0.dn.hdfs.svc.cluster.local"),
-            Some("worker-1")
-        );
+        assert_eq!(host(&map, "dn-0.dn.hdfs.svc.cluster.local"), Some("worker-1"));
         assert_eq!(host(&map, "10.244.1.5"), Some("worker-1"));
-        assert_eq!(
-            map.find("dn-1", "", None),
-            Some(Entry {
-                host: None,
-                weight: 1.0
-            })
-        );
+        assert_eq!(map.find("dn-1", "", None), Some(Entry { host: None, weight: 1.0 }));
         assert_eq!(map.len(), 3);
     }
 }
@@ -142,25 +126,9 @@ fn ipv6_matches_in_any_spelling() {
 
 #[test]
 fn a_placeholder_is_no_host() {
-    for word in [
-        "<none>",
-        "<unknown>",
-        "None",
-        "NULL",
-        "-",
-        "N/A",
-        "#N/A",
-        "",
-    ] {
+    for word in ["<none>", "<unknown>", "None", "NULL", "-", "N/A", "#N/A", ""] {
         let map = parse(&format!("dn1,{word},2"));
-        assert_eq!(
-            map.find("dn1", "", None),
-            Some(Entry {
-                host: None,
-                weight: 2.0
-            }),
-            "{word}"
-        );
+        assert_eq!(map.find("dn1", "", None), Some(Entry { host: None, weight: 2.0 }), "{word}");
     }
 }
 
@@ -170,11 +138,7 @@ fn an_unclear_line_is_refused_with_its_number_and_cause() {
         ("dn1 a\n\nDN1 b", 3, "another host on line 1"),
         ("dn1 a\r\rdn1 a 2", 3, "another weight on line 1"),
         ("dn1.example.com a\ndn1 b", 2, "another host on line 1"),
-        (
-            "a1 esx1.east\na2 esx1\na3 esx1.west",
-            2,
-            "could be \"esx1.east\" or",
-        ),
+        ("a1 esx1.east\na2 esx1\na3 esx1.west", 2, "could be \"esx1.east\" or"),
         ("dn1 a\r\ndn2", 2, "has no host"),
         (",dn1,a", 1, "node is blank"),
         ("dn1,a,1,5", 1, "4 fields"),
@@ -185,11 +149,7 @@ fn an_unclear_line_is_refused_with_its_number_and_cause() {
         ("dn1 a -1", 1, "not a number"),
         ("dn1 a NaN", 1, "not a number"),
         ("dn1 a 1e999", 1, "not a number"),
-        (
-            "dn1;a;1.200\ndn2;a;1,5",
-            2,
-            "\"1.200\" could hold thousands",
-        ),
+        ("dn1;a;1.200\ndn2;a;1,5", 2, "\"1.200\" could hold thousands"),
         ("node,host,weight\ndn1\tx,a,1", 2, "one field or two"),
         ("Weekly report,,\ndn1,a,1", 1, "start a title with #"),
         ("dn1;a;1,000", 1, "thousands"),
@@ -224,9 +184,7 @@ fn random_text_gives_a_sound_map_or_a_one_line_error() {
     let (mut found, mut refused) = (0, 0);
     for _ in 0..50_000 {
         let length = random.random_range(0..12);
-        let text: String = (0..length)
-            .map(|_| *pieces.choose(&mut random).unwrap())
-            .collect();
+        let text: String = (0..length).map(|_| *pieces.choose(&mut random).unwrap()).collect();
         match HostMap::parse(text.as_bytes()) {
             Ok(map) => {
                 let Some(entry) = map.find("dn1", "10.0.0.1", Some(9866)) else {
@@ -242,8 +200,5 @@ fn random_text_gives_a_sound_map_or_a_one_line_error() {
             }
         }
     }
-    assert!(
-        found > 100 && refused > 100,
-        "{found} found, {refused} refused"
-    );
+    assert!(found > 100 && refused > 100, "{found} found, {refused} refused");
 }
