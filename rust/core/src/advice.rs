@@ -1,0 +1,146 @@
+//! What an operator should hear about: a set-up that protects less than it seems to, and what a
+//! new host map changes.
+
+use crate::cluster::lookup;
+use crate::{Cluster, Level, NodeId, NodeSpec, Settings, TypeSet};
+
+/// A message names this many nodes, and counts the rest.
+const NAMED: usize = 20;
+/// Where Hadoop puts a node that its rack mapping does not know.
+const DEFAULT_RACK: &str = "/default-rack";
+
+/// What a piece of advice is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// Locations have fewer parts than the named levels. This one is an error.
+    Misfit,
+    /// The host map lacks some DataNodes.
+    Unmapped,
+    /// Some DataNodes of a cluster with racks have none.
+    DefaultRack,
+    /// There are several zones, but too little lies outside the largest.
+    SmallZone,
+    /// Hosts are known, but erasure-coded files are placed by a policy that ignores them.
+    StockErasureCoding,
+}
+
+/// A weakness and its fix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Advice {
+    /// What it is about.
+    pub topic: Topic,
+    /// The cause and the fix, on one line.
+    pub message: String,
+}
+
+/// What a new host map would do to the cluster's DataNodes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MapChange {
+    /// Every node keeps its host.
+    None,
+    /// Some change hosts. The message names them and the command that repairs their blocks.
+    Moved(String),
+    /// Most lose their line, as when a file is cut off. The message says so.
+    Refused(String),
+}
+
+impl Cluster {
+    /// The weaknesses of this set-up.
+    pub fn advice(&self, stock_erasure_coding: bool) -> Vec<Advice> {
+        let mut all = Vec::new();
+        let mut advise = |topic, message| all.push(Advice { topic, message });
+        let name = |node: NodeId, column| self.domain_name(self.site(node).domain(column));
+        let labels = |nodes: &[NodeId]| list(nodes.iter().map(|&n| format!("{:?}", self.label(n))));
+
+        if self.misfit {
+            let locations = self.nodes().filter_map(|node| name(node, self.layout.location));
+            let example =
+                locations.min_by_key(|path| path.matches('/').count()).unwrap_or_default();
+            let message = format!(
+                "{} names {} levels, but locations such as {example:?} have fewer parts. New \
+                 replicas are kept apart at every level, and only racks are verified. Make the \
+                 key and the rack mapping agree.",
+                Settings::LEVELS,
+                self.settings.levels.parts()
+            );
+            advise(Topic::Misfit, message);
+        }
+        if !self.unmapped.is_empty() {
+            let message = format!(
+                "The host map gives no host for {} DataNode(s), so each counts as a host of its \
+                 own: {}. Add a line for each.",
+                self.unmapped.len(),
+                labels(&self.unmapped)
+            );
+            advise(Topic::Unmapped, message);
+        }
+        let rack = self.layout.column(Level::Rack);
+        let is_rackless =
+            |&node: &NodeId| name(node, rack).is_some_and(|n| n.ends_with(DEFAULT_RACK));
+        let rackless: Vec<_> = self.nodes().filter(is_rackless).collect();
+        if !rackless.is_empty() && rackless.len() < self.len() {
+            let message = format!(
+                "{} DataNode(s) are in {DEFAULT_RACK}, which counts as one more rack wherever they \
+                 really stand: {}. Add them to the rack mapping and restart them.",
+                rackless.len(),
+                labels(&rackless)
+            );
+            advise(Topic::DefaultRack, message);
+        }
+        let (pool, zone) = (self.pool(TypeSet::ALL), self.layout.column(Level::Zone));
+        if self.knows(Level::Zone) && pool.count(zone) > 1 && !pool.zones_count {
+            let mut zones: Vec<_> = self.nodes().filter_map(|node| name(node, zone)).collect();
+            zones.dedup();
+            zones.sort_unstable();
+            let message = format!(
+                "Less than a fifth of the capacity lies outside the largest zone, so blocks are \
+                 not kept in two zones. Check the zone names in the rack mapping ({}), or add \
+                 capacity to the smaller zones.",
+                list(zones.iter().map(|name| format!("{name:?}")))
+            );
+            advise(Topic::SmallZone, message);
+        }
+        if stock_erasure_coding && self.knows(Level::Host) && !self.is_empty() {
+            let message = "Hosts are known, but erasure-coded files are placed by a policy that \
+                           ignores them. Set dfs.block.placement.ec.classname to \
+                           strew.ErasureCodedPolicy.";
+            advise(Topic::StockErasureCoding, message.into());
+        }
+        all
+    }
+
+    /// Compares this cluster's host map with another's, for these nodes.
+    pub fn map_change(&self, next: &Self, nodes: &[NodeSpec<'_>]) -> MapChange {
+        let (mut mapped, mut lost, mut moves) = (0, 0, Vec::new());
+        for node in nodes {
+            let host = |cluster: &Self| lookup(cluster.map(), node)?.host.map(str::to_owned);
+            let (from, to) = (host(self), host(next));
+            mapped += usize::from(from.is_some());
+            lost += usize::from(from.is_some() && to.is_none());
+            if from != to {
+                let show =
+                    |host: Option<String>| host.map_or("no host".into(), |h| format!("{h:?}"));
+                moves.push(format!("{:?} from {} to {}", node.label(), show(from), show(to)));
+            }
+        }
+        if lost * 2 > mapped {
+            MapChange::Refused(format!(
+                "it has lost {lost} of the {mapped} live DataNodes that had a host"
+            ))
+        } else if moves.is_empty() {
+            MapChange::None
+        } else {
+            MapChange::Moved(format!(
+                "The host map moved {} DataNode(s): {}. To repair their blocks, run: hdfs fsck / -replicate",
+                moves.len(),
+                list(moves.into_iter())
+            ))
+        }
+    }
+}
+
+fn list(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().saturating_sub(NAMED);
+    let named = items.take(NAMED).collect::<Vec<_>>().join(", ");
+    if more == 0 { named } else { format!("{named} and {more} more") }
+}

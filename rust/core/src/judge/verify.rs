@@ -1,0 +1,123 @@
+//! Whether a block is safe, and the fewest new replicas that would make it so.
+
+use super::{Judge, describe, most_lenient};
+use crate::safety::{Pool, Search, Tally};
+use crate::{Cluster, Level, Shape, Site, Verify};
+
+/// What verify finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    /// The fewest new replicas that would do. Zero if the block passes.
+    pub needed: u32,
+    /// The level to name: the rack if it is lacking, as scripts look for that.
+    pub level: Level,
+    /// How many more domains of that level the block needs.
+    pub missing: u32,
+    /// How many the cluster has.
+    pub available: u32,
+    /// Nodes that the mirror lacks could raise the demand.
+    pub doubtful: bool,
+}
+
+impl Judge {
+    /// Judges a block that should have `expected` replicas or pieces.
+    #[inline]
+    pub fn verify<'s>(
+        &mut self,
+        cluster: &Cluster,
+        shape: Shape,
+        holders: impl IntoIterator<Item = &'s Site>,
+        expected: u32,
+    ) -> Verdict {
+        self.count(cluster, holders);
+        let (_, verdict) = most_lenient(cluster, &mut self.tally, |pool, tally| {
+            let verdict = match shape {
+                Shape::ErasureCoded => of_pieces(cluster, pool, tally, expected),
+                _ => of_replicas(cluster, pool, tally, expected),
+            };
+            (verdict.needed, verdict)
+        });
+        if log::log_enabled!(log::Level::Debug) {
+            self.log_verdict(cluster, &verdict);
+        }
+        verdict
+    }
+
+    /// The levels at which a block breaks the safety rule, whatever `strew.verify` says. For
+    /// pieces this is more than verify demands, as HDFS can repair only their locations.
+    pub fn breaches<'s>(
+        &mut self,
+        cluster: &Cluster,
+        shape: Shape,
+        holders: impl IntoIterator<Item = &'s Site>,
+        expected: u32,
+    ) -> [bool; Level::COUNT] {
+        self.count(cluster, holders);
+        let (_, breaches) = most_lenient(cluster, &mut self.tally, |pool, tally| {
+            let breaches = match shape {
+                Shape::ErasureCoded => pool.pieces(cluster, expected).caps.broken(tally),
+                _ => pool.replicas(cluster, expected).goal.missing(tally).map(|count| count > 0),
+            };
+            (breaches, breaches)
+        });
+        breaches
+    }
+
+    #[cold]
+    fn log_verdict(&self, cluster: &Cluster, verdict: &Verdict) {
+        let holders = describe(cluster, self.tally.held());
+        match *verdict {
+            Verdict { needed: 0, .. } => log::debug!("Verified {holders}: safe."),
+            Verdict { needed, level, missing, .. } => {
+                log::debug!(
+                    "Verified {holders}: lacks {missing} {level}(s), and needs {needed} more."
+                );
+            }
+        }
+    }
+}
+
+#[inline]
+fn of_replicas(cluster: &Cluster, pool: &Pool, tally: &mut Tally, expected: u32) -> Verdict {
+    let reach = pool.replicas(cluster, expected);
+    let mut goal = reach.goal;
+    // Where locations do not fit the levels, repairs could copy everything on a false reading.
+    if cluster.settings.verify == Verify::Racks || cluster.misfit {
+        goal.domains =
+            Level::ALL.map(|l| if l == Level::Rack { goal.domains[l as usize] } else { 0 });
+    }
+    let missing = goal.missing(tally);
+    let mut needed = missing.into_iter().max().unwrap_or(0);
+    let mut level = Level::Rack;
+    if needed > 0 {
+        let lacks = |level: &Level| missing[*level as usize] > 0;
+        level = [Level::Rack].into_iter().chain(Level::ALL).find(lacks).unwrap_or(level);
+        let mut search = Search::new(cluster, pool.sites(cluster));
+        while cluster.crossed
+            && needed < missing.iter().sum()
+            && !search.reaches(&goal, tally, needed)
+        {
+            needed += 1;
+        }
+    }
+    Verdict {
+        needed,
+        level,
+        missing: missing[level as usize],
+        available: pool.count(goal.columns[level as usize]),
+        doubtful: reach.doubtful,
+    }
+}
+
+#[inline]
+fn of_pieces(cluster: &Cluster, pool: &Pool, tally: &Tally, expected: u32) -> Verdict {
+    let (reach, location) = (pool.pieces(cluster, expected), cluster.layout.location);
+    let missing = reach.locations.saturating_sub(tally.distinct(location));
+    Verdict {
+        needed: missing,
+        level: Level::Rack,
+        missing,
+        available: pool.count(location),
+        doubtful: reach.doubtful,
+    }
+}

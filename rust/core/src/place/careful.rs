@@ -1,0 +1,135 @@
+//! The second try, for a plan that fell short of safe where an earlier pick may be to blame.
+//!
+//! While replicas' domains nest, the last picks can always make up for the first. That is not so
+//! when domains cut across each other, nor for pieces when some racks turn out to be unusable.
+//! Then the standard is worked out afresh from the nodes that are really at hand, and each pick
+//! is checked for leaving a way to it.
+
+use super::guards::Standard;
+use super::knowledge::mark;
+use super::rank::{GUARD_BITS, Scene};
+use super::{Pick, Placer, Shape};
+use crate::safety::{Caps, Goal, Search, best_goal};
+use crate::{Cluster, NodeId};
+
+#[derive(Debug, Default)]
+pub(super) struct Care {
+    taken: bool,
+    /// What the nodes at hand can reach, and by which pick. Fresh nodes are one phase, and
+    /// stale ones the next.
+    phase: Option<(Standard, u32)>,
+    at_hand: Vec<NodeId>,
+    dead_ends: Vec<NodeId>,
+}
+
+impl Care {
+    #[inline]
+    pub fn reset(&mut self) {
+        (self.taken, self.phase) = (false, None);
+    }
+
+    pub fn take(&mut self) {
+        (self.taken, self.phase) = (true, None);
+    }
+
+    #[inline]
+    pub fn is_taken(&self) -> bool {
+        self.taken
+    }
+
+    #[inline]
+    pub fn phase(&self) -> Option<(&Standard, u32)> {
+        self.phase.as_ref().map(|(standard, end)| (standard, *end))
+    }
+}
+
+impl Placer {
+    /// A short plan has taken every node that there is, and a single pick is the best by itself.
+    #[inline]
+    pub(super) fn needs_care(&self, cluster: &Cluster) -> bool {
+        (cluster.crossed || self.request.shape == Shape::ErasureCoded)
+            && !self.care.taken
+            && self.picks.len() == self.request.count as usize
+            && self.picks.len() > 1
+            && self.picks.iter().any(|pick| pick.candidate.rank & GUARD_BITS != 0)
+    }
+
+    /// The standard itself rested on a node that disappointed. To need no third try, this asks
+    /// about every node.
+    #[cold]
+    pub(super) fn start_over(&mut self, scene: &Scene<'_>) {
+        self.care.take();
+        self.keep(0);
+        for site in scene.pool.sites(scene.cluster) {
+            let node = site.node();
+            for storage in (self.knowledge.of(node).offers(site) & scene.pool.types).iter() {
+                self.knowledge.ask(node, storage);
+            }
+        }
+        if self.probes().is_empty() {
+            self.plan(scene);
+        }
+    }
+
+    #[cold]
+    pub(super) fn pick_carefully(&mut self, scene: &Scene<'_>) -> Option<Pick> {
+        let (cluster, done) = (scene.cluster, self.picks.len() as u32);
+        if self.care.phase.is_none_or(|(_, end)| done >= end) {
+            self.care.phase = Some(self.next_phase(scene)?);
+        }
+        let Some((Standard::Replicas(goal), end)) = self.care.phase else {
+            return self.pick(scene, 0);
+        };
+        let at_hand = std::mem::take(&mut self.care.at_hand);
+        let mut search = Search::new(cluster, at_hand.iter().map(|&node| cluster.site(node)));
+        let pick = loop {
+            let Some(pick) = self.pick(scene, 0) else { break None };
+            let (node, held) = (pick.candidate.node, self.tally.held().len());
+            self.tally.push(cluster.site(node));
+            let reaches = search.reaches(&goal, &mut self.tally, end - done - 1);
+            self.tally.truncate(held);
+            if reaches || search.exhausted() || pick.marks & mark::DEAD_END != 0 {
+                break Some(pick);
+            }
+            self.knowledge.edit(node).marks |= mark::DEAD_END;
+            self.care.dead_ends.push(node);
+        };
+        for node in self.care.dead_ends.drain(..) {
+            self.knowledge.edit(node).marks &= !mark::DEAD_END;
+        }
+        self.care.at_hand = at_hand;
+        pick
+    }
+
+    fn next_phase(&mut self, scene: &Scene<'_>) -> Option<(Standard, u32)> {
+        let Scene { cluster, pool, .. } = *scene;
+        let (known, at_hand) = (|node| self.knowledge.of(node), &mut self.care.at_hand);
+        let usable = pool.sites(cluster).filter(|site| {
+            known(site.node()).offers(site).meets(self.lacking.permitted())
+                && !self.tally.holds(site)
+        });
+        at_hand.clear();
+        at_hand.extend(usable.map(|site| site.node()));
+        let fresh = |node: &NodeId| known(*node).marks & mark::STALE == 0;
+        if at_hand.iter().any(fresh) {
+            at_hand.retain(fresh);
+        }
+
+        let (done, total) = (self.picks.len() as u32, self.chosen + self.request.count);
+        let picks = (self.request.count - done).min(at_hand.len() as u32);
+        let (sites, tally) = (at_hand.iter().map(|&node| cluster.site(node)), &mut self.tally);
+        let standard = match self.healthy {
+            _ if picks == 0 => return None,
+            Standard::Replicas(_) => {
+                let ideal = Goal::ideal(cluster, pool.zones_count, total);
+                Standard::Replicas(best_goal(cluster, sites, &ideal, tally, picks))
+            }
+            Standard::Pieces { locations, repair, .. } => {
+                let zones = pool.zones_count_for_pieces(cluster);
+                let caps = Caps::tightest(cluster, sites, zones, tally, picks, total);
+                Standard::Pieces { caps, locations, repair }
+            }
+        };
+        Some((standard, done + picks))
+    }
+}

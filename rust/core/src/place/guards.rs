@@ -1,0 +1,97 @@
+//! What "safe" demands of the next pick.
+
+use super::rank::{Aim, Limit, bit};
+use super::{Request, Shape};
+use crate::safety::{Caps, Goal, Pool, Tally};
+use crate::{Cluster, Level};
+
+/// What the finished block is held to.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Standard {
+    Replicas(Goal),
+    Pieces {
+        caps: Caps,
+        /// The network locations that verify expects.
+        locations: u32,
+        repair: bool,
+    },
+}
+
+impl Default for Standard {
+    fn default() -> Self {
+        Self::Replicas(Goal::default())
+    }
+}
+
+/// The bits of the guard that holds `order`-th.
+const fn guard(order: usize) -> u8 {
+    bit::GUARDS + 4 * (5 - order as u8)
+}
+
+impl Standard {
+    /// The standard of a healthy cluster, and whether nodes that the mirror lacks could raise it.
+    #[inline]
+    pub fn healthy(cluster: &Cluster, pool: &Pool, request: &Request, chosen: u32) -> (Self, bool) {
+        let total = chosen.saturating_add(request.count);
+        if request.shape != Shape::ErasureCoded {
+            let reach = pool.replicas(cluster, total);
+            return (Self::Replicas(reach.goal), reach.doubtful);
+        }
+        let (reach, repair) = (pool.pieces(cluster, total), chosen > 0);
+        // A misplaced group is verified at its own size, and repaired with one piece more.
+        let verified = if repair { pool.pieces(cluster, chosen).locations } else { 0 };
+        let locations = reach.locations.max(verified);
+        (Self::Pieces { caps: reach.caps, locations, repair }, reach.doubtful)
+    }
+
+    /// Adds the guards for a pick that is one of the last `left`.
+    #[inline]
+    pub fn guard(&self, aim: &mut Aim<'_>, left: u32) {
+        match *self {
+            Self::Replicas(ref goal) => {
+                // A pick may share a domain for as long as later picks can make up for it.
+                for (level, missing) in goal.missing(aim.tally).into_iter().enumerate() {
+                    if missing >= left {
+                        aim.limit(Limit::unused(goal.columns[level], guard(level)));
+                    }
+                }
+            }
+            Self::Pieces { ref caps, locations, repair } => {
+                for (order, cap) in caps.0.iter().enumerate() {
+                    let (column, bit) = (cap.column, guard(order + 1));
+                    aim.limit(Limit { column, bit, worst: 15, cap: cap.pieces });
+                }
+                let location = aim.scene.cluster.layout.location;
+                let missing = locations.saturating_sub(aim.tally.distinct(location));
+                if missing > 0 {
+                    // The NameNode drops a repair that brings verify no nearer.
+                    let order = if repair && missing >= left { 0 } else { 5 };
+                    aim.limit(Limit::unused(location, guard(order)));
+                }
+            }
+        }
+    }
+
+    /// The levels at which the replicas after the first `chosen` did less than they could have.
+    pub fn missed(&self, tally: &Tally, chosen: usize) -> [bool; Level::COUNT] {
+        let mut missed = [false; Level::COUNT];
+        match self {
+            Self::Replicas(goal) => {
+                for (level, missing) in goal.missing(tally).into_iter().enumerate() {
+                    let (column, held) = (goal.columns[level], tally.held());
+                    let repeats = |index: usize| {
+                        held[..index].iter().any(|s| s.domain(column) == held[index].domain(column))
+                    };
+                    missed[level] = missing > 0 && (chosen..held.len()).any(repeats);
+                }
+            }
+            Self::Pieces { caps, .. } => {
+                for (cap, level) in caps.0.iter().zip(Caps::LEVELS) {
+                    let mut added = tally.crowds(cap.column).skip(chosen);
+                    missed[level as usize] |= added.any(|count| count > cap.pieces);
+                }
+            }
+        }
+        missed
+    }
+}

@@ -1,0 +1,166 @@
+//! Finds the nodes of the lowest rank and draws one by weight, without looking at them all.
+//!
+//! No node ranks below the aim's floor, so a random node that reaches the floor is a fair draw
+//! among the best. That settles nearly every pick. Failing that, the tree is cut into stretches
+//! that each have a floor of their own, which are tried best first: by draws, then node by node.
+
+use std::ops::Range;
+
+use rand::rngs::SmallRng;
+
+use super::knowledge::Knowledge;
+use super::rank::{Aim, Rank, bit};
+use crate::cluster::below;
+use crate::{NodeId, StorageType, TypeSet};
+
+/// Draws before a closer look. One node in three at the floor is then found 96 times in 100.
+const DRAWS: usize = 8;
+
+/// A node that a pick could take.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Candidate {
+    pub rank: Rank,
+    pub node: NodeId,
+    pub storage: StorageType,
+}
+
+/// The nodes of one stretch that offer one type.
+#[derive(Clone, Debug)]
+struct Cell {
+    floor: Rank,
+    span: Range<u32>,
+    storage: StorageType,
+}
+
+/// Room for a search. Reused from pick to pick.
+#[derive(Debug, Default)]
+pub(super) struct Picker {
+    edges: Vec<u32>,
+    cells: Vec<Cell>,
+    /// All the best nodes, if the last search had to go node by node.
+    pub ties: Vec<Candidate>,
+}
+
+impl Picker {
+    /// One of the best nodes that rank below `ceiling`.
+    #[inline]
+    pub fn pick(
+        &mut self,
+        aim: &Aim<'_>,
+        ceiling: Rank,
+        knowledge: &Knowledge,
+        rng: &mut SmallRng,
+    ) -> Option<Candidate> {
+        self.ties.clear();
+        let cluster = aim.scene.cluster;
+        let (best_type, _) = aim.by_type(cluster.types)?;
+        if aim.floor + best_type >= ceiling {
+            return None;
+        }
+        let mut offered = cluster.types;
+        while let Some((by_type, storage)) = aim.by_type(offered) {
+            let (lottery, floor) = (cluster.lottery(storage), aim.floor + by_type);
+            if by_type >> bit::FALLBACK > best_type >> bit::FALLBACK {
+                break;
+            }
+            let tickets = lottery.tickets(&aim.span);
+            if !tickets.is_empty() {
+                for _ in 0..DRAWS {
+                    let ticket = tickets.start + below(rng, tickets.end - tickets.start);
+                    let node = lottery.holder(ticket);
+                    if aim.rank(node, knowledge).is_some_and(|(rank, _)| rank == floor) {
+                        return Some(Candidate { rank: floor, node, storage });
+                    }
+                }
+            }
+            if !lottery.members(&aim.span).is_empty() {
+                break;
+            }
+            offered = offered.without(storage.into());
+        }
+        self.search(aim, ceiling, knowledge, rng)
+    }
+
+    #[inline(never)]
+    fn search(
+        &mut self,
+        aim: &Aim<'_>,
+        ceiling: Rank,
+        knowledge: &Knowledge,
+        rng: &mut SmallRng,
+    ) -> Option<Candidate> {
+        self.cut(aim);
+        let mut best = ceiling;
+        for group in self.cells.chunk_by(|a, b| a.floor == b.floor) {
+            let (floor, storage) = (group[0].floor, group[0].storage);
+            if floor > best {
+                break;
+            }
+            let lottery = aim.scene.cluster.lottery(storage);
+            let runs = group.iter().map(|cell| lottery.tickets(&cell.span));
+            let total: u64 = runs.clone().map(|run| run.end - run.start).sum();
+            // Nodes already found at this rank must get their chance too, so no draws then.
+            for _ in 0..if floor < best && total > 0 { DRAWS } else { 0 } {
+                let (_, ticket) = nth_ticket(runs.clone(), below(rng, total))?;
+                let node = lottery.holder(ticket);
+                if aim.rank(node, knowledge).is_some_and(|(rank, _)| rank == floor) {
+                    self.ties.clear();
+                    return Some(Candidate { rank: floor, node, storage });
+                }
+            }
+            for &node in group.iter().flat_map(|cell| lottery.members(&cell.span)) {
+                let Some((rank, given)) = aim.rank(node, knowledge) else { continue };
+                if given == storage && rank <= best && rank < ceiling {
+                    if rank < best {
+                        self.ties.clear();
+                    }
+                    best = rank;
+                    self.ties.push(Candidate { rank, node, storage });
+                }
+            }
+        }
+        self.draw_tie(aim, rng)
+    }
+
+    fn cut(&mut self, aim: &Aim<'_>) {
+        let cluster = aim.scene.cluster;
+        self.edges.clear();
+        self.edges.extend([0, cluster.len() as u32]);
+        aim.edges(|edge| self.edges.push(edge));
+        self.edges.sort_unstable();
+        self.edges.dedup();
+        self.cells.clear();
+        let types = aim.wanted.permitted() & cluster.types;
+        for ends in self.edges.windows(2) {
+            let (span, bound) = (ends[0]..ends[1], aim.bound(cluster.site(NodeId(ends[0]))));
+            let each = types.iter().filter_map(|storage| aim.by_type(TypeSet::from(storage)));
+            self.cells.extend(each.map(|(by_type, storage)| Cell {
+                floor: bound + by_type,
+                span: span.clone(),
+                storage,
+            }));
+        }
+        self.cells.sort_unstable_by_key(|cell| cell.floor);
+    }
+
+    fn draw_tie(&self, aim: &Aim<'_>, rng: &mut SmallRng) -> Option<Candidate> {
+        let lottery = aim.scene.cluster.lottery(self.ties.first()?.storage);
+        let runs = self.ties.iter().map(|tie| lottery.tickets(&(tie.node.0..tie.node.0 + 1)));
+        let index = match runs.clone().map(|run| run.end - run.start).sum() {
+            0 => below(rng, self.ties.len() as u64) as usize,
+            total => nth_ticket(runs, below(rng, total))?.0,
+        };
+        Some(self.ties[index])
+    }
+}
+
+/// Counts `n` tickets through the runs. Returns which run it ended in, and on which ticket.
+fn nth_ticket(runs: impl Iterator<Item = Range<u64>>, mut n: u64) -> Option<(usize, u64)> {
+    runs.enumerate().find_map(|(index, run)| match n.checked_sub(run.end - run.start) {
+        Some(rest) => {
+            n = rest;
+            None
+        }
+        None => Some((index, run.start + n)),
+    })
+}

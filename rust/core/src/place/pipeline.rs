@@ -1,0 +1,64 @@
+//! The order in which the data flows through the targets.
+
+use super::{Placer, Shape, Writer};
+use crate::{Cluster, NodeId, Site, StorageType};
+
+/// One stop of a pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// A node that was picked, and the type that it is to use.
+    New(NodeId, StorageType),
+    /// The replica at this index of [`Given::chosen`](super::Given::chosen).
+    Chosen(u32),
+}
+
+impl Placer {
+    /// Nearest to the writer first, then each nearest to the one before. Ties keep their order.
+    pub(super) fn order_pipeline(&mut self, cluster: &Cluster) {
+        let (held, stops) = (self.tally.held(), &mut self.pipeline);
+        stops.clear();
+        if self.request.with_chosen {
+            stops.extend((0..self.chosen).map(Target::Chosen));
+        }
+        let picked = self.picks.iter().map(|pick| pick.candidate);
+        stops.extend(picked.map(|candidate| Target::New(candidate.node, candidate.storage)));
+        if stops.len() < 2 {
+            return;
+        }
+
+        let site = |stop: Target| match stop {
+            Target::New(node, _) => cluster.site(node),
+            Target::Chosen(index) => &held[index as usize],
+        };
+        // The node's own column counts too, so the writer is nearest to itself.
+        let columns = cluster.layout.last_tier.index() + 1;
+        let shared = |a: &Site, b: &Site| {
+            a.domains[..columns].iter().zip(&b.domains).filter(|(a, b)| a == b).count()
+        };
+        let mut last = match self.request.writer {
+            Writer::Node(node) => cluster.site(node),
+            Writer::Client(_) => &held[0],
+        };
+        for next in 0..stops.len() - 1 {
+            let (mut nearest, mut most) = (next, 0);
+            for (index, &stop) in stops.iter().enumerate().skip(next) {
+                let shared = shared(last, site(stop));
+                if shared > most {
+                    (nearest, most) = (index, shared);
+                }
+            }
+            (next..nearest).rev().for_each(|index| stops.swap(index, index + 1));
+            last = site(stops[next]);
+        }
+
+        // To repair a misplaced group, the NameNode copies a piece to the first target only.
+        if self.request.shape == Shape::ErasureCoded && !self.request.with_chosen {
+            let (location, chosen) = (cluster.layout.location, &held[..self.chosen as usize]);
+            let is_new =
+                |stop| chosen.iter().all(|c| c.domain(location) != site(stop).domain(location));
+            if let Some(index) = stops.iter().copied().position(is_new) {
+                stops[..=index].rotate_right(1);
+            }
+        }
+    }
+}
