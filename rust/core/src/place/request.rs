@@ -66,9 +66,9 @@ pub struct Request {
 }
 
 impl Request {
-    /// No call gets more targets than this: four times Hadoop's default limit on replication.
+    /// No call gets more targets than this: about twice Hadoop's default limit on replication.
     /// Ordering a pipeline takes the square of its length.
-    pub const MAX_TARGETS: u32 = 2048;
+    pub const MAX_TARGETS: u32 = 1000;
 
     /// A new block on ordinary disks, from nowhere in particular.
     pub fn new(shape: Shape, count: u32) -> Self {

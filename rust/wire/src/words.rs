@@ -1,0 +1,90 @@
+//! A call's buffer, and the values in its words.
+
+use strew_core::{Cluster, NodeId, Shape, Site, StorageType, TypeCounts};
+
+use crate::Fault;
+use crate::layout::*;
+
+/// The fixed words of a call.
+pub(crate) type Header = [i64; LIST];
+
+/// The mirror that a call names, and the strangers that it brought.
+#[derive(Clone, Copy)]
+pub(crate) struct Roster<'a> {
+    pub cluster: &'a Cluster,
+    pub strangers: &'a [Site],
+}
+
+impl<'a> Roster<'a> {
+    #[inline]
+    pub fn node(self, word: i64) -> Result<NodeId, Fault> {
+        let known = (0..self.cluster.len() as i64).contains(&word);
+        if known { Ok(NodeId(word as u32)) } else { Err(Fault::Malformed("node")) }
+    }
+
+    #[inline]
+    pub fn optional_node(self, word: i64) -> Result<Option<NodeId>, Fault> {
+        (word != NONE).then(|| self.node(word)).transpose()
+    }
+
+    #[inline]
+    pub fn site(self, word: i64) -> Result<&'a Site, Fault> {
+        match (word as usize).checked_sub(self.cluster.len()) {
+            None => Ok(self.cluster.site(NodeId(word as u32))),
+            Some(index) => self.strangers.get(index).ok_or(Fault::Malformed("node")),
+        }
+    }
+}
+
+/// Takes `count` items of `width` words off the front of a list.
+#[inline]
+pub(crate) fn take<'w>(list: &mut &'w [i64], count: i64, width: usize) -> Result<&'w [i64], Fault> {
+    let length = (count as usize).saturating_mul(width);
+    list.split_off(..length).ok_or(Fault::Malformed("list"))
+}
+
+#[inline]
+pub(crate) fn shape(word: i64) -> Result<Shape, Fault> {
+    match word {
+        SHAPE_RACK_AWARE => Ok(Shape::RackAware),
+        SHAPE_HOST_AWARE => Ok(Shape::HostAware),
+        SHAPE_ERASURE_CODED => Ok(Shape::ErasureCoded),
+        _ => Err(Fault::Malformed("shape")),
+    }
+}
+
+#[inline]
+pub(crate) fn storage(ordinal: i64) -> Result<StorageType, Fault> {
+    StorageType::ALL.get(ordinal as usize).copied().ok_or(Fault::Malformed("storage type"))
+}
+
+/// A word's fields of `TYPE_BITS`, up to the last that is not zero.
+#[inline]
+pub(crate) fn fields(word: i64) -> impl Iterator<Item = i64> {
+    let shifted = (0..StorageType::COUNT).map(move |field| word as u64 >> (field * TYPE_BITS));
+    shifted.take_while(|&rest| rest != 0).map(|rest| (rest % (1 << TYPE_BITS)) as i64)
+}
+
+#[inline]
+pub(crate) fn type_counts(word: i64) -> TypeCounts {
+    let mut counts = TypeCounts::default();
+    fields(word).zip(StorageType::ALL).for_each(|(count, t)| counts.add(t, count as u32));
+    counts
+}
+
+/// A count. Less than none is none.
+#[inline]
+pub(crate) fn count(word: i64) -> u32 {
+    word.clamp(0, i32::MAX.into()) as u32
+}
+
+/// An amount of bytes or time. Less than none is none.
+#[inline]
+pub(crate) fn amount(word: i64) -> u64 {
+    word.max(0) as u64
+}
+
+#[inline]
+pub(crate) fn when(condition: bool, bits: i64) -> i64 {
+    i64::from(condition) * bits
+}
