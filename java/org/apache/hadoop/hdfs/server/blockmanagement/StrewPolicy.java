@@ -1,0 +1,207 @@
+package org.apache.hadoop.hdfs.server.blockmanagement;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.StorageType;
+import org.apache.hadoop.hdfs.AddBlockFlag;
+import org.apache.hadoop.hdfs.protocol.BlockStoragePolicy;
+import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
+import org.apache.hadoop.net.NetworkTopology;
+import org.apache.hadoop.net.Node;
+import strew.internal.Chooser;
+import strew.internal.Fallbacks;
+import strew.internal.Judge;
+import strew.internal.Keys;
+import strew.internal.Mirror;
+import strew.internal.Mirrors;
+import strew.internal.Release;
+import strew.internal.Request;
+import strew.internal.SetupException;
+import strew.internal.Wire;
+
+/**
+ * Forwards each placement call to Rust, and lets no fault reach the NameNode.
+ *
+ * <p>It is in Hadoop's package because part of a policy's contract is package-private, and it
+ * extends the default policy because the Balancer refuses to run otherwise.
+ */
+public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
+  private final int shape;
+
+  /** An object of its own, as the inherited methods would call back into these. */
+  private final BlockPlacementPolicyDefault stock;
+
+  private Keys keys;
+  private Chooser chooser;
+  private Judge judge;
+
+  protected StrewPolicy(int shape) {
+    this.shape = shape;
+    this.stock =
+        shape == Wire.SHAPE_ERASURE_CODED
+            ? new BlockPlacementPolicyRackFaultTolerant()
+            : new BlockPlacementPolicyDefault();
+  }
+
+  @Override
+  public void initialize(
+      Configuration conf, FSClusterStats stats, NetworkTopology topology, Host2NodesMap hosts) {
+    try {
+      Release.check();
+      super.initialize(conf, stats, topology, hosts);
+      stock.initialize(conf, stats, topology, hosts);
+      Mirror mirror = Mirrors.of(conf, topology, stats != null);
+      keys = new Keys(conf, this);
+      chooser = new Chooser(shape, mirror, keys, stats);
+      judge = new Judge(shape, mirror, heartbeatInterval * tolerateHeartbeatMultiplier);
+    } catch (SetupException e) {
+      throw StrewPolicy.<RuntimeException>undeclared(e);
+    } catch (RuntimeException | LinkageError e) {
+      throw StrewPolicy.<RuntimeException>undeclared(
+          new SetupException("Strew cannot start: " + e, e));
+    }
+  }
+
+  @Override
+  public DatanodeStorageInfo[] chooseTarget(
+      String path,
+      int count,
+      Node writer,
+      List<DatanodeStorageInfo> chosen,
+      boolean returnChosen,
+      Set<Node> excluded,
+      long size,
+      BlockStoragePolicy policy,
+      EnumSet<AddBlockFlag> flags) {
+    return chooseTarget(
+        path, count, writer, chosen, returnChosen, excluded, size, policy, flags, null);
+  }
+
+  @Override
+  public DatanodeStorageInfo[] chooseTarget(
+      String path,
+      int count,
+      Node writer,
+      List<DatanodeStorageInfo> chosen,
+      boolean returnChosen,
+      Set<Node> excluded,
+      long size,
+      BlockStoragePolicy policy,
+      EnumSet<AddBlockFlag> flags,
+      EnumMap<StorageType, Integer> types) {
+    try {
+      return chooser.choose(
+          new Request(count, size, policy)
+              .from(writer, flags)
+              .joining(chosen, returnChosen)
+              .excluding(excluded)
+              .onTypes(types));
+    } catch (Throwable fault) {
+      return askStock(
+          fault,
+          it ->
+              it.chooseTarget(
+                  path, count, writer, chosen, returnChosen, excluded, size, policy, flags, types),
+          returnChosen && chosen != null
+              ? chosen.toArray(DatanodeStorageInfo.EMPTY_ARRAY)
+              : DatanodeStorageInfo.EMPTY_ARRAY);
+    }
+  }
+
+  @Override
+  DatanodeStorageInfo[] chooseTarget(
+      String path,
+      int count,
+      Node writer,
+      Set<Node> excluded,
+      long size,
+      List<DatanodeDescriptor> favored,
+      BlockStoragePolicy policy,
+      EnumSet<AddBlockFlag> flags) {
+    try {
+      return chooser.choose(
+          new Request(count, size, policy)
+              .from(writer, flags)
+              .excluding(excluded)
+              .favoring(favored));
+    } catch (Throwable fault) {
+      return askStock(
+          fault,
+          it -> it.chooseTarget(path, count, writer, excluded, size, favored, policy, flags),
+          DatanodeStorageInfo.EMPTY_ARRAY);
+    }
+  }
+
+  @Override
+  public BlockPlacementStatus verifyBlockPlacement(DatanodeInfo[] holders, int expected) {
+    try {
+      return judge.verify(holders == null ? DatanodeInfo.EMPTY_ARRAY : holders, expected);
+    } catch (Throwable fault) {
+      return askStock(fault, it -> it.verifyBlockPlacement(holders, expected), Judge.SAFE);
+    }
+  }
+
+  @Override
+  public List<DatanodeStorageInfo> chooseReplicasToDelete(
+      Collection<DatanodeStorageInfo> replicas,
+      Collection<DatanodeStorageInfo> candidates,
+      int expected,
+      List<StorageType> excess,
+      DatanodeDescriptor added,
+      DatanodeDescriptor hint) {
+    try {
+      return judge.trim(replicas, candidates, expected, excess, added, hint);
+    } catch (Throwable fault) {
+      Fallbacks.report("nothing is deleted", fault);
+      return new ArrayList<>();
+    }
+  }
+
+  @Override
+  public boolean isMovable(
+      Collection<DatanodeInfo> holders, DatanodeInfo source, DatanodeInfo target) {
+    try {
+      return judge.isMovable(holders, source, target);
+    } catch (Throwable fault) {
+      Fallbacks.report("the move is refused", fault);
+      return false;
+    }
+  }
+
+  @Override
+  void setPreferLocalNode(boolean prefer) {
+    super.setPreferLocalNode(prefer);
+    stock.setPreferLocalNode(prefer);
+    keys.setPreferLocalNode(prefer);
+  }
+
+  private <T> T askStock(
+      Throwable fault, Function<BlockPlacementPolicyDefault, T> call, T ifThatFails) {
+    try {
+      stock.setExcludeSlowNodesEnabled(getExcludeSlowNodesEnabled());
+      if (Release.HAS_MIN_BLOCKS) {
+        stock.setMinBlocksForWrite(getMinBlocksForWrite());
+      }
+      return call.apply(stock);
+    } catch (Throwable second) {
+      if (second != fault) {
+        fault.addSuppressed(second);
+      }
+      return ifThatFails;
+    } finally {
+      Fallbacks.report("the stock policy answers", fault);
+    }
+  }
+
+  /** {@code initialize} declares no exception, but only a checked one is safe to throw. */
+  @SuppressWarnings("unchecked")
+  private static <E extends Throwable> E undeclared(Throwable e) throws E {
+    throw (E) e;
+  }
+}

@@ -1,0 +1,76 @@
+package strew.internal;
+
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.hadoop.net.NetworkTopology;
+
+/**
+ * Keeps Rust's picture of one topology up to date. All the policies on that topology share it.
+ *
+ * <p>Whichever thread finds the snapshot wanting builds the next, and the first to finish wins. No
+ * thread waits for another.
+ */
+public final class Mirror {
+  /** While nodes change faster than snapshots are built, a call settles for the last of these. */
+  static final int ATTEMPTS = 4;
+
+  final AtomicReference<Snapshot> current = new AtomicReference<>();
+  final Keeper keeper = new Keeper(this);
+
+  private final NetworkTopology topology;
+
+  Mirror(NetworkTopology topology) {
+    this.topology = topology;
+  }
+
+  /** Counts a call's attempts, so that no fault can keep it spinning under the NameNode's lock. */
+  static int after(int attempt) {
+    if (attempt >= 1000) {
+      throw new IllegalStateException("the cluster changed under each of " + attempt + " attempts");
+    }
+    return attempt + 1;
+  }
+
+  /** A snapshot that passes the quick look. */
+  Snapshot counted() {
+    Snapshot snapshot = current.get();
+    for (int attempt = 0; attempt < ATTEMPTS && !snapshot.seemsCurrent(); attempt++) {
+      snapshot = rebuild(snapshot);
+    }
+    return snapshot;
+  }
+
+  /** The same snapshot if every node is as it says, else a newer one. */
+  Snapshot swept(Snapshot seen) {
+    return seen.isCurrent() ? seen : rebuild(seen);
+  }
+
+  /** A newer snapshot than this one. */
+  Snapshot rebuild(Snapshot seen) {
+    try {
+      if (current.get() == seen) {
+        replace(seen, seen.next(new Census(topology)));
+      }
+      return current.get();
+    } catch (Native.Retired e) {
+      return current.get();
+    }
+  }
+
+  /** Puts new rules into force. */
+  void apply(Rules rules) {
+    Snapshot seen;
+    do {
+      seen = current.get();
+    } while (!replace(seen, Snapshot.of(rules, new Census(topology), seen)));
+  }
+
+  private boolean replace(Snapshot seen, Snapshot next) {
+    Counter.MIRROR_REBUILDS.add(1);
+    boolean won = current.compareAndSet(seen, next);
+    Snapshot unused = won ? seen : next;
+    if (unused != null) {
+      unused.retire();
+    }
+    return won;
+  }
+}

@@ -1,0 +1,107 @@
+package strew.internal;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.net.NetworkTopology;
+
+/**
+ * Finds each topology's mirror, and runs the one timer that looks after them all.
+ *
+ * <p>Nothing ever closes a policy. So only policies hold a mirror, and when the last is collected
+ * the timer frees Rust's half. The timer's thread ends when it has nothing left to look after.
+ */
+public final class Mirrors {
+  /** Half of the second by which a node's share may lag. */
+  private static final long TICK_MILLIS = 500;
+
+  private static final Map<NetworkTopology, Watch> WATCHES = new WeakHashMap<>();
+  private static final ScheduledThreadPoolExecutor TIMER =
+      new ScheduledThreadPoolExecutor(1, Mirrors::timerThread);
+
+  static {
+    TIMER.setKeepAliveTime(4 * TICK_MILLIS, TimeUnit.MILLISECONDS);
+    TIMER.allowCoreThreadTimeOut(true);
+  }
+
+  private Mirrors() {}
+
+  /**
+   * The mirror for a policy that is being initialized.
+   *
+   * @param topology null when the Balancer only checks the class
+   * @param live whether the policy is a NameNode's own. Its settings then replace the mirror's. Any
+   *     other adopts them: after a live switch, fsck's configuration has no {@code strew.*} key.
+   */
+  public static synchronized Mirror of(Configuration conf, NetworkTopology topology, boolean live)
+      throws SetupException {
+    Watch watch = WATCHES.get(topology);
+    Mirror mirror = watch == null ? null : watch.mirror.get();
+    if (mirror == null) {
+      NetworkTopology watched = topology == null ? new NetworkTopology() : topology;
+      mirror = new Mirror(watched);
+      mirror.keeper.configure(conf, live);
+      watch = new Watch(mirror);
+      WATCHES.put(watched, watch);
+      watch.schedule(mirror.current);
+    } else if (live) {
+      mirror.keeper.configure(conf, true);
+    }
+    if (live) {
+      Metrics.register();
+    }
+    return mirror;
+  }
+
+  /** The snapshots in use: one, unless several NameNodes share the JVM. */
+  static synchronized List<Snapshot> snapshots() {
+    List<Snapshot> snapshots = new ArrayList<>();
+    for (Watch watch : WATCHES.values()) {
+      Mirror mirror = watch.mirror.get();
+      if (mirror != null) {
+        snapshots.add(mirror.current.get());
+      }
+    }
+    return snapshots;
+  }
+
+  private static Thread timerThread(Runnable work) {
+    Thread thread = new Thread(work, "Strew mirror");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Refers to a mirror without keeping it, or its topology, alive. */
+  private static final class Watch {
+    final WeakReference<Mirror> mirror;
+
+    Watch(Mirror mirror) {
+      this.mirror = new WeakReference<>(mirror);
+    }
+
+    void schedule(AtomicReference<Snapshot> current) {
+      TIMER.schedule(() -> tick(current), TICK_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    private void tick(AtomicReference<Snapshot> current) {
+      Mirror alive = mirror.get();
+      if (alive == null) {
+        current.get().retire();
+        return;
+      }
+      try {
+        alive.keeper.tick();
+      } catch (Throwable fault) {
+        Fallbacks.log("looking over the mirror; it tries again shortly", fault);
+      } finally {
+        schedule(current);
+      }
+    }
+  }
+}
