@@ -164,7 +164,7 @@ impl Judge {
             if left.shape == Shape::ErasureCoded {
                 return Some(place);
             }
-            if cluster.crossed
+            if self.tally.crossed
                 && remaining > left.expected
                 && worth.safety & KEYSTONE == 0
                 && self.is_keystone(cluster, place, left.expected)

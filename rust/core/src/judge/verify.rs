@@ -93,7 +93,7 @@ fn of_replicas(cluster: &Cluster, pool: &Pool, tally: &mut Tally, expected: u32)
         let lacks = |level: &Level| missing[*level as usize] > 0;
         level = [Level::Rack].into_iter().chain(Level::ALL).find(lacks).unwrap_or(level);
         let mut search = Search::new(cluster, pool.sites(cluster));
-        while cluster.crossed
+        while tally.crossed
             && needed < missing.iter().sum()
             && !search.reaches(&goal, tally, needed)
         {

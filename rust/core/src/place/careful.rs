@@ -9,8 +9,8 @@ use super::guards::Standard;
 use super::knowledge::mark;
 use super::rank::{GUARD_BITS, Scene};
 use super::{Pick, Placer, Shape};
-use crate::safety::{Caps, Goal, Search, best_goal};
-use crate::{Cluster, NodeId};
+use crate::NodeId;
+use crate::safety::{Cap, Goal, Search, best_goal};
 
 #[derive(Debug, Default)]
 pub(super) struct Care {
@@ -46,8 +46,8 @@ impl Care {
 impl Placer {
     /// A short plan has taken every node that there is, and a single pick is the best by itself.
     #[inline]
-    pub(super) fn needs_care(&self, cluster: &Cluster) -> bool {
-        (cluster.crossed || self.request.shape == Shape::ErasureCoded)
+    pub(super) fn needs_care(&self) -> bool {
+        (self.tally.crossed || self.request.shape == Shape::ErasureCoded)
             && !self.care.taken
             && self.picks.len() == self.request.count as usize
             && self.picks.len() > 1
@@ -77,17 +77,26 @@ impl Placer {
         if self.care.phase.is_none_or(|(_, end)| done >= end) {
             self.care.phase = Some(self.next_phase(scene)?);
         }
-        let Some((Standard::Replicas(goal), end)) = self.care.phase else {
-            return self.pick(scene, 0);
-        };
+        let (standard, end) = self.care.phase?;
         let at_hand = std::mem::take(&mut self.care.at_hand);
-        let mut search = Search::new(cluster, at_hand.iter().map(|&node| cluster.site(node)));
+        let sites = at_hand.iter().map(|&node| cluster.site(node));
+        let (mut search, left) = (Search::new(cluster, sites.clone()), end - done);
         let pick = loop {
             let Some(pick) = self.pick(scene, 0) else { break None };
-            let (node, held) = (pick.candidate.node, self.tally.held().len());
-            self.tally.push(cluster.site(node));
-            let reaches = search.reaches(&goal, &mut self.tally, end - done - 1);
-            self.tally.truncate(held);
+            let (node, tally) = (pick.candidate.node, &mut self.tally);
+            let site = cluster.site(node);
+            let reaches = match standard {
+                Standard::Replicas(goal) => {
+                    tally.with(site, |tally| search.reaches(&goal, tally, left - 1))
+                }
+                Standard::Pieces { caps, .. } if site.split_host => {
+                    let owed = standard.owes_location(cluster, tally, left);
+                    let once = owed.then_some(Cap { column: cluster.layout.location, pieces: 1 });
+                    let fill = |tally: &mut _, picks| caps.fill(sites.clone(), once, tally, picks);
+                    fill(tally, left) <= 1 + tally.with(site, |tally| fill(tally, left - 1))
+                }
+                Standard::Pieces { .. } => true,
+            };
             if reaches || search.exhausted() || pick.marks & mark::DEAD_END != 0 {
                 break Some(pick);
             }
@@ -124,9 +133,8 @@ impl Placer {
                 let ideal = Goal::ideal(cluster, pool.zones_count, total);
                 Standard::Replicas(best_goal(cluster, sites, &ideal, tally, picks))
             }
-            Standard::Pieces { locations, repair, .. } => {
-                let zones = pool.zones_count_for_pieces(cluster);
-                let caps = Caps::tightest(cluster, sites, zones, tally, picks, total);
+            Standard::Pieces { caps, locations, repair } => {
+                let caps = caps.loosened(sites, tally, picks, total);
                 Standard::Pieces { caps, locations, repair }
             }
         };

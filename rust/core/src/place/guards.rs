@@ -56,20 +56,27 @@ impl Standard {
                     }
                 }
             }
-            Self::Pieces { ref caps, locations, repair } => {
+            Self::Pieces { ref caps, locations, .. } => {
                 for (order, cap) in caps.0.iter().enumerate() {
                     let (column, bit) = (cap.column, guard(order + 1));
                     aim.limit(Limit { column, bit, worst: 15, cap: cap.pieces });
                 }
-                let location = aim.scene.cluster.layout.location;
-                let missing = locations.saturating_sub(aim.tally.distinct(location));
-                if missing > 0 {
-                    // The NameNode drops a repair that brings verify no nearer.
-                    let order = if repair && missing >= left { 0 } else { 5 };
+                let cluster = aim.scene.cluster;
+                let location = cluster.layout.location;
+                if aim.tally.distinct(location) < locations {
+                    let order = if self.owes_location(cluster, aim.tally, left) { 0 } else { 5 };
                     aim.limit(Limit::unused(location, guard(order)));
                 }
             }
         }
+    }
+
+    /// Whether each of the last `left` picks must add a location, whatever the caps say. The
+    /// NameNode drops a repair that brings verify no nearer.
+    #[inline]
+    pub fn owes_location(&self, cluster: &Cluster, tally: &Tally, left: u32) -> bool {
+        matches!(*self, Self::Pieces { locations, repair: true, .. }
+            if locations >= tally.distinct(cluster.layout.location) + left)
     }
 
     /// The levels at which the replicas after the first `chosen` did less than they could have.

@@ -153,7 +153,7 @@ impl Placer {
             }
         }
         self.spares.clear();
-        if self.picks.len() < self.request.count as usize || self.needs_care(cluster) {
+        if self.picks.len() < self.request.count as usize || self.needs_care() {
             self.plan(&self.scene(cluster));
         }
     }
@@ -207,7 +207,7 @@ impl Placer {
                     return;
                 }
             }
-            if !self.probes().is_empty() || !self.needs_care(scene.cluster) {
+            if !self.probes().is_empty() || !self.needs_care() {
                 return;
             }
             self.care.take();

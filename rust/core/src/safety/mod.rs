@@ -1,5 +1,6 @@
 //! The one model of "safe" that writing, repairing, verifying, trimming and moving share.
 
+mod exchange;
 mod pieces;
 mod pool;
 mod replicas;

@@ -1,7 +1,7 @@
 //! Safe, for erasure-coded pieces: the fullest zone, then rack, then host, as small as the nodes
 //! at hand allow; but no host takes more than a third of the pieces while another could.
 
-use super::Tally;
+use super::{Tally, exchange};
 use crate::cluster::{Cluster, Column, Level, Site};
 
 /// The most pieces that one domain of a column may hold.
@@ -11,6 +11,13 @@ pub(crate) struct Cap {
     pub pieces: u32,
 }
 
+impl Cap {
+    /// Whether the site's domain can take another piece.
+    pub fn admits(&self, tally: &Tally, site: &Site) -> bool {
+        tally.beside(site, self.column) < self.pieces
+    }
+}
+
 /// A group's caps, in the order in which they hold: the host's third, zone, rack, host.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Caps(pub [Cap; 4]);
@@ -18,19 +25,23 @@ pub(crate) struct Caps(pub [Cap; 4]);
 impl Caps {
     pub const LEVELS: [Level; 4] = [Level::Host, Level::Zone, Level::Rack, Level::Host];
 
-    /// The tightest caps under which `picks` more of these nodes fit.
-    pub fn tightest<'c>(
-        cluster: &Cluster,
+    /// The caps on a cluster with plenty of everything.
+    pub fn ideal(cluster: &Cluster, zones_count: bool, group: u32) -> Self {
+        let pieces = [(group / 3).max(1), if zones_count { 1 } else { group }, 1, 1];
+        let column = |index: usize| cluster.layout.column(Self::LEVELS[index]);
+        Self(std::array::from_fn(|index| Cap { column: column(index), pieces: pieces[index] }))
+    }
+
+    /// These caps, each raised no more than it must be for `picks` more of the nodes to fit.
+    pub fn loosened<'c>(
+        &self,
         nodes: impl Iterator<Item = &'c Site> + Clone,
-        zones_count: bool,
         tally: &mut Tally,
         picks: u32,
         group: u32,
     ) -> Self {
-        let open = |level| Cap { column: cluster.layout.column(level), pieces: group };
-        let mut caps = Self(Self::LEVELS.map(open));
-        let least = [(group / 3).max(1), if zones_count { 1 } else { group }, 1, 1];
-        for (index, mut low) in least.into_iter().enumerate() {
+        let mut caps = Self(self.0.map(|cap| Cap { pieces: group, ..cap }));
+        for (index, mut low) in self.0.map(|cap| cap.pieces).into_iter().enumerate() {
             let mut high = group;
             while low < high {
                 caps.0[index].pieces = low.midpoint(high);
@@ -45,27 +56,38 @@ impl Caps {
         caps
     }
 
-    /// How many of the nodes, up to `picks`, fit under the caps and one more. The domains nest,
-    /// so taking them in any order finds the most.
+    /// How many of the nodes, up to `picks`, fit under the caps and one more. Where the domains
+    /// nest, taking them in any order finds the most. Hosts in two locations share what is left.
     pub fn fill<'c>(
         &self,
-        nodes: impl Iterator<Item = &'c Site>,
+        nodes: impl Iterator<Item = &'c Site> + Clone,
         more: Option<Cap>,
         tally: &mut Tally,
         picks: u32,
     ) -> u32 {
-        let (held, mut taken) = (tally.held().len(), 0);
-        for site in nodes {
-            if taken == picks {
-                break;
+        let held = tally.held().len();
+        let wanted = held + picks as usize;
+        let [third, zone, rack, host] = self.0;
+        let caps = [zone, rack, more.unwrap_or(rack), third, host];
+        let mut fill_from = |split: bool| {
+            let before = tally.held().len();
+            for site in nodes.clone().filter(|site| site.split_host == split) {
+                if tally.held().len() == wanted {
+                    break;
+                }
+                if !tally.holds(site) && caps.iter().all(|cap| cap.admits(tally, site)) {
+                    tally.push(site);
+                }
             }
-            if self.0.iter().chain(&more).all(|cap| tally.beside(site, cap.column) < cap.pieces) {
-                tally.push(site);
-                taken += 1;
-            }
-        }
+            before
+        };
+        let (_, settled) = (fill_from(false), fill_from(true));
+        while (settled + 1..wanted).contains(&tally.held().len())
+            && exchange::add_one(caps.split_at(3), nodes.clone(), tally, settled)
+        {}
+        let taken = tally.held().len() - held;
         tally.truncate(held);
-        taken
+        taken as u32
     }
 
     /// The levels at which some domain holds more than its cap.

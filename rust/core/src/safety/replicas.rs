@@ -70,17 +70,11 @@ impl<'c, I: Iterator<Item = &'c Site> + Clone> Search<I> {
             nodes.filter(|site| helps(tally, site, level)).take(PLENTY).count()
         });
         let Some(level) = scarcest else { return true };
-        let held = tally.held().len();
         for site in self.nodes.clone() {
             let Some(steps) = self.steps.checked_sub(1) else { break };
             self.steps = steps;
-            if helps(tally, site, level) {
-                tally.push(site);
-                let reached = self.reaches(goal, tally, picks - 1);
-                tally.truncate(held);
-                if reached {
-                    return true;
-                }
+            if helps(tally, site, level) && tally.with(site, |t| self.reaches(goal, t, picks - 1)) {
+                return true;
             }
         }
         false
@@ -110,8 +104,7 @@ pub(crate) fn best_goal<'c>(
         }
         goal.domains[level] = most.min(tally.distinct(column));
         tally.truncate(held);
-        while cluster.crossed
-            && goal.domains[level] > tally.distinct(column)
+        while goal.domains[level] > tally.distinct(column)
             && !Search::new(cluster, nodes.clone()).reaches(&goal, tally, picks)
         {
             goal.domains[level] -= 1;

@@ -9,6 +9,9 @@ pub(crate) struct Tally {
     distinct: [u32; COLUMNS],
     held: Vec<Site>,
     width: usize,
+    /// Domains may cut across each other: the cluster's do, or a stranger has been counted, whose
+    /// host may lie elsewhere.
+    pub crossed: bool,
 }
 
 impl Tally {
@@ -22,7 +25,7 @@ impl Tally {
         }
         self.held.clear();
         self.distinct = [0; COLUMNS];
-        self.width = cluster.layout.width;
+        (self.width, self.crossed) = (cluster.layout.width, cluster.crossed);
         self.cover(cluster.spans.len());
         sites.into_iter().for_each(|site| self.push(site));
     }
@@ -37,6 +40,7 @@ impl Tally {
     #[inline]
     pub fn push(&mut self, site: &Site) {
         if site.stranger {
+            self.crossed = true;
             self.cover(site.domains.iter().map(|id| id.index() + 1).max().unwrap_or(0));
         }
         for (domain, distinct) in site.domains[..self.width].iter().zip(&mut self.distinct) {
@@ -57,6 +61,15 @@ impl Tally {
             *distinct -= u32::from(*count == 0);
         }
         site
+    }
+
+    /// Looks at the block as it would be with one more replica.
+    pub fn with<T>(&mut self, site: &Site, look: impl FnOnce(&mut Self) -> T) -> T {
+        let held = self.held.len();
+        self.push(site);
+        let seen = look(self);
+        self.truncate(held);
+        seen
     }
 
     pub fn truncate(&mut self, len: usize) {
