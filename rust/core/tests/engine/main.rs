@@ -1,0 +1,9 @@
+//! The engine, through its public API, against a brute-force oracle and the stated figures.
+//!
+//! Every test is seeded. `STREW_CASES=100` runs a hundred times as many random cases.
+
+mod call;
+mod oracle;
+mod placement;
+mod random;
+mod world;

@@ -1,0 +1,123 @@
+//! What "safe" means, and what a cluster can offer.
+
+use itertools::Itertools;
+use strew_core::StorageType::{self, Archive, Disk, Nvdimm, Provided, Ssd};
+use strew_core::{Level, Shape, Verify};
+
+use super::tree::Grouping;
+use crate::world::World;
+
+/// Four figures, the weightiest first.
+pub type Score = [usize; 4];
+
+/// The nodes in service, full or not, that offer one of some types.
+pub struct Pool<'w> {
+    world: &'w World,
+    pub nodes: Vec<usize>,
+    pub zones_count: bool,
+}
+
+impl<'w> Pool<'w> {
+    pub fn new(world: &'w World, types: &[StorageType]) -> Self {
+        let nodes = (world.nodes.iter())
+            .positions(|node| node.in_service() && types.iter().any(|&t| node.offers(t)))
+            .collect_vec();
+        let capacity = |&node: &usize| -> u64 {
+            let spaces = types.iter().unique().filter_map(|&t| world.nodes[node].space[t as usize]);
+            spaces.map(|space| space.capacity).sum()
+        };
+        let outside = |&zone: &usize| -> u64 {
+            nodes.iter().filter(|&&node| !world.tree.zone.same(node, zone)).map(capacity).sum()
+        };
+        let total: u64 = nodes.iter().map(capacity).sum();
+        let zones_count = world.tree.knows(Level::Zone)
+            && nodes.iter().map(outside).min().is_some_and(|rest| rest > 0 && rest * 5 >= total);
+        Self { world, nodes, zones_count }
+    }
+
+    /// Every pool that a storage policy could confine this block to.
+    pub fn possible(world: &'w World, holders: &[usize]) -> Vec<Self> {
+        let policies: [&[StorageType]; 6] = [
+            &[Disk],
+            &[Archive],
+            &[Disk, Ssd],
+            &[Disk, Archive],
+            &[Disk, Nvdimm],
+            &[Disk, Provided],
+        ];
+        let offered = |&t: &StorageType| world.nodes.iter().any(|n| n.in_service() && n.offers(t));
+        let sets = policies.map(|types| types.iter().copied().filter(offered).collect_vec());
+        let fits = |types: &&Vec<StorageType>| {
+            let holds = |&node: &usize| types.iter().any(|&t| world.nodes[node].offers(t));
+            !types.is_empty() && holders.iter().all(holds)
+        };
+        let pools = sets.iter().unique().filter(fits).map(|t| Self::new(world, t)).collect_vec();
+        if pools.is_empty() { vec![Self::new(world, &StorageType::ALL)] } else { pools }
+    }
+
+    /// Every way to lay out a new block.
+    pub fn layouts(&self, size: usize) -> impl Iterator<Item = Vec<usize>> {
+        self.nodes.iter().copied().combinations(size.min(self.nodes.len()))
+    }
+
+    /// The hosts, racks, zones and upgrade domains for a block on a cluster with plenty of each.
+    pub fn ideal(&self, size: usize) -> Score {
+        let factor = self.world.cluster.settings().upgrade_domains as usize;
+        let most = [3, 2, if self.zones_count { 2 } else { 0 }, factor];
+        Level::ALL.map(|l| if self.world.tree.knows(l) { most[l as usize].min(size) } else { 0 })
+    }
+
+    /// How many of the goal's domains the block lies on.
+    pub fn spread(&self, block: &[usize], goal: Score) -> Score {
+        let levels = self.world.tree.levels();
+        std::array::from_fn(|level| levels[level].distinct(block).min(goal[level]))
+    }
+
+    /// The domains that a safe block of replicas lies on.
+    pub fn goal(&self, size: usize) -> Score {
+        let ideal = self.ideal(size);
+        self.layouts(size).map(|block| self.spread(&block, ideal)).max().unwrap()
+    }
+
+    /// The fullest host if it has over a third of a group, then the fullest zone, rack and host,
+    /// among those of some of the block's nodes.
+    pub fn crowding(&self, block: &[usize], among: &[usize], size: usize) -> Score {
+        let tree = &self.world.tree;
+        let fullest = |by: &Grouping| among.iter().map(|&n| by.beside(n, block)).max().unwrap_or(0);
+        let zones = self.zones_count && tree.zone.distinct(&self.nodes) >= 3;
+        let (host, zone) = (fullest(&tree.host), if zones { fullest(&tree.zone) } else { 0 });
+        [host.max(size / 3), zone, fullest(&tree.rack), host]
+    }
+
+    /// The least crowding of a group, and the most locations that it is then sure of.
+    pub fn caps(&self, size: usize) -> (Score, usize) {
+        let best = self.layouts(size).min_set_by_key(|block| self.crowding(block, block, size));
+        let locations =
+            |block: &Vec<_>| self.world.tree.location.distinct(&self.on_whole_hosts(block));
+        (self.crowding(&best[0], &best[0], size), best.iter().map(locations).max().unwrap())
+    }
+
+    /// A host that lies in two locations promises neither.
+    pub fn on_whole_hosts(&self, nodes: &[usize]) -> Vec<usize> {
+        nodes.iter().copied().filter(|&node| !self.world.tree.is_split(node)).collect()
+    }
+
+    fn needed(&self, shape: Shape, holders: &[usize], size: usize) -> usize {
+        let (tree, settings) = (&self.world.tree, self.world.cluster.settings());
+        if shape == Shape::ErasureCoded {
+            return self.caps(size).1.saturating_sub(tree.location.distinct(holders));
+        }
+        let mut goal = self.goal(size);
+        if settings.verify == Verify::Racks || tree.depth < settings.levels.parts() {
+            goal = [0, goal[1], 0, 0];
+        }
+        let mut additions = self.nodes.iter().copied().powerset();
+        additions.find(|more| self.spread(&[holders, more].concat(), goal) == goal).unwrap().len()
+    }
+}
+
+/// The fewest new replicas with which a block owes verify nothing.
+pub fn needed(world: &World, shape: Shape, holders: &[usize], size: usize) -> usize {
+    let pools = Pool::possible(world, holders);
+    pools.iter().map(|pool| pool.needed(shape, holders, size)).min().unwrap()
+}

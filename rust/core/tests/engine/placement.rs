@@ -1,0 +1,69 @@
+//! Targets on random clusters, against the oracle.
+
+use strew_core::Shape;
+
+use crate::call::nodes_of;
+use crate::oracle;
+use crate::random::cases;
+
+fn follows_the_rule(shape: Shape) {
+    cases(3000, |dice| {
+        let (mut world, mut placer) = (dice.world(), dice.placer());
+        for _ in 0..6 {
+            let call = dice.call(&world, shape);
+            let placed = call.place(&world, &mut placer);
+            let story = || format!("{world}\n{call:?}\n{placed:?}");
+            if let Err(fault) = oracle::check_picks(&world, &call, &placed.picks) {
+                panic!("{fault}\n{}", story());
+            }
+            assert_eq!(placed.short, placed.picks.len() < call.count, "{}", story());
+            let pipeline = oracle::pipeline(&world, &call, &placed.picks);
+            assert_eq!(placed.pipeline, pipeline, "{}", story());
+            dice.afflict(&mut world);
+        }
+    });
+}
+
+#[test]
+fn rack_aware_targets_follow_the_rule() {
+    follows_the_rule(Shape::RackAware);
+}
+
+#[test]
+fn host_aware_targets_follow_the_rule() {
+    follows_the_rule(Shape::HostAware);
+}
+
+#[test]
+fn erasure_coded_targets_follow_the_rule() {
+    follows_the_rule(Shape::ErasureCoded);
+}
+
+#[test]
+fn every_fresh_write_on_a_healthy_cluster_passes_verify() {
+    cases(3000, |dice| {
+        let (world, mut placer) = (dice.world(), dice.placer());
+        for shape in Shape::ALL.repeat(4) {
+            let call = dice.write(&world, shape);
+            let placed = call.place(&world, &mut placer);
+            let verdict = world.verify(shape, &nodes_of(&placed.picks), call.count);
+            let passes = placed.picks.is_empty() || (verdict.needed == 0 && !placed.gave_way);
+            assert!(passes, "{world}\n{call:?}\n{placed:?}\n{verdict:?}");
+        }
+    });
+}
+
+#[test]
+fn verify_asks_for_the_fewest_replicas_that_would_do() {
+    cases(3000, |dice| {
+        let world = dice.world();
+        for shape in Shape::ALL {
+            let size = dice.size(shape);
+            let held = dice.between(0, size + 1);
+            let holders = dice.some(0..world.nodes.len(), held);
+            let needed = world.verify(shape, &holders, size).needed as usize;
+            let fewest = oracle::needed(&world, shape, &holders, size);
+            assert_eq!(needed, fewest, "{world}\n{shape:?}, {size} expected, on {holders:?}");
+        }
+    });
+}

@@ -1,0 +1,193 @@
+//! A cluster as a test writes it down, beside the engine's mirror of it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use strew_core::StorageType::Disk;
+use strew_core::host_map::HostMap;
+use strew_core::{
+    Balance, Checks, Cluster, Facts, Judge, NodeId, NodeSpec, Probe, Service, Settings, Shape,
+    Site, Space, StorageType, TypeSet, Verdict,
+};
+
+use crate::oracle::Tree;
+
+pub const CHECKS: Checks =
+    Checks { block_size: 1, min_blocks: 1, stale_after_ms: Some(30_000), load_factor: 2.0 };
+
+/// What only a probe can tell of a node.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Health {
+    pub full: TypeSet,
+    pub gone: bool,
+    pub stale: bool,
+    pub slow: bool,
+    pub busy: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub location: String,
+    /// Its host in the host map.
+    pub host: Option<String>,
+    /// Its weight in the host map.
+    pub weight: Option<f64>,
+    pub upgrade_domain: Option<String>,
+    pub service: Service,
+    pub space: [Option<Space>; StorageType::COUNT],
+    pub health: Health,
+    /// It is outside the topology: a client, or a dead DataNode.
+    pub outside: bool,
+}
+
+impl Node {
+    pub fn at(location: impl Into<String>) -> Self {
+        Self { location: location.into(), ..Self::default() }.offering(&[Disk], 1000)
+    }
+
+    /// The same node with these types alone, all empty.
+    pub fn offering(mut self, types: &[StorageType], capacity: u64) -> Self {
+        let space = Space { capacity, free: capacity };
+        self.space = StorageType::ALL.map(|storage| types.contains(&storage).then_some(space));
+        self
+    }
+
+    /// A node with no storages yet offers every type.
+    pub fn offers(&self, storage: StorageType) -> bool {
+        self.space[storage as usize].is_some() || self.space.iter().all(Option::is_none)
+    }
+
+    pub fn has_room(&self, storage: StorageType) -> bool {
+        let free = self.space[storage as usize].is_some_and(|space| space.free > 0);
+        free && !self.health.full.contains(storage)
+    }
+
+    pub fn in_service(&self) -> bool {
+        !self.outside && self.service == Service::Normal
+    }
+
+    fn spec<'a>(&'a self, name: &'a str) -> NodeSpec<'a> {
+        NodeSpec {
+            name,
+            address: "192.0.2.1",
+            port: 9866,
+            location: &self.location,
+            upgrade_domain: self.upgrade_domain.as_deref(),
+            service: self.service,
+            space: self.space,
+        }
+    }
+}
+
+pub fn settings(levels: &str, balance: Balance) -> Settings {
+    let mut settings = Settings { balance, ..Settings::default() };
+    settings.set(Settings::LEVELS, levels).unwrap();
+    settings
+}
+
+/// Tests name a node by its index in `nodes`, where those outside the topology come last.
+pub struct World {
+    pub nodes: Vec<Node>,
+    pub cluster: Cluster,
+    pub tree: Tree,
+    pub sites: Vec<Site>,
+    names: Vec<String>,
+    ids: Vec<NodeId>,
+}
+
+impl World {
+    pub fn new(settings: Settings, nodes: Vec<Node>) -> Self {
+        assert!(nodes.is_sorted_by_key(|node| node.outside));
+        let names = (0..nodes.len()).map(|index| format!("n{index}")).collect_vec();
+        let listed =
+            nodes.iter().zip(&names).filter(|(n, _)| n.host.is_some() || n.weight.is_some());
+        let mut lines = listed.map(|(node, name)| {
+            let host = node.host.as_deref().unwrap_or("<none>");
+            format!("{name} {host} {}", node.weight.unwrap_or(1.0))
+        });
+        let map = Arc::new(HostMap::parse(lines.join("\n").as_bytes()).unwrap());
+        let (tree, cluster) = (Tree::new(settings, &nodes), Cluster::new(&settings, &map, &[]));
+        let mut world = Self { nodes, cluster, tree, sites: Vec::new(), names, ids: Vec::new() };
+        world.refresh();
+        world
+    }
+
+    /// Mirrors the nodes again, after a change to their space or service.
+    pub fn refresh(&mut self) {
+        let cluster = self.cluster.with_nodes(&self.specs());
+        self.ids = cluster.nodes().sorted_by_key(|&id| cluster.source(id)).collect();
+        let mut strangers = cluster.strangers();
+        let outside = (self.ids.len()..self.nodes.len()).map(|n| strangers.site(&self.spec(n)));
+        self.sites = self.ids.iter().map(|&id| *cluster.site(id)).chain(outside).collect();
+        self.cluster = cluster;
+    }
+
+    pub fn spec(&self, node: usize) -> NodeSpec<'_> {
+        self.nodes[node].spec(&self.names[node])
+    }
+
+    /// The nodes in the topology.
+    pub fn specs(&self) -> Vec<NodeSpec<'_>> {
+        self.nodes.iter().positions(|node| !node.outside).map(|node| self.spec(node)).collect()
+    }
+
+    pub fn members(&self) -> std::ops::Range<usize> {
+        0..self.ids.len()
+    }
+
+    pub fn id(&self, node: usize) -> NodeId {
+        self.ids[node]
+    }
+
+    pub fn facts(&self, probe: Probe) -> Facts {
+        let node = &self.nodes[self.cluster.source(probe.node)];
+        let Health { full, gone, stale, slow, busy } = node.health;
+        let free = |space: Space| if full.contains(probe.storage) { 0 } else { space.free };
+        Facts {
+            present: !gone,
+            slow,
+            silent_ms: if stale { 30_000 } else { 29_999 },
+            load: if busy { 21 } else { 20 },
+            usual_load: 10.0,
+            free: node.space[probe.storage as usize].map(free),
+            ..Facts::HEALTHY
+        }
+    }
+
+    pub fn verify(&self, shape: Shape, holders: &[usize], expected: usize) -> Verdict {
+        let sites = holders.iter().map(|&node| &self.sites[node]);
+        Judge::default().verify(&self.cluster, shape, sites, expected as u32)
+    }
+}
+
+impl fmt::Display for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.cluster.settings())?;
+        for (index, node) in self.nodes.iter().enumerate() {
+            write!(f, "\n{index:3} {}", node.location)?;
+            for word in [&node.host, &node.upgrade_domain].into_iter().flatten() {
+                write!(f, " {word}")?;
+            }
+            for (storage, space) in StorageType::ALL.into_iter().zip(node.space) {
+                let full = if node.has_room(storage) { "" } else { "(full)" };
+                space.map_or(Ok(()), |space| write!(f, " {storage}={}{full}", space.capacity))?;
+            }
+            let Health { gone, stale, slow, busy, .. } = node.health;
+            let states = [
+                (node.weight == Some(0.0), "weightless"),
+                (node.outside, "outside"),
+                (node.service != Service::Normal, "out-of-service"),
+                (gone, "gone"),
+                (stale, "stale"),
+                (slow, "slow"),
+                (busy, "busy"),
+            ];
+            states
+                .iter()
+                .filter(|state| state.0)
+                .try_for_each(|state| write!(f, " {}", state.1))?;
+        }
+        Ok(())
+    }
+}
