@@ -39,8 +39,12 @@ final class Census {
 
   /** Whether all the counts are as they were. */
   boolean holds() {
-    return topology.getNumOfLeaves() == leaves
-        && topology.getNumOfRacks() == racks
+    return topology.getNumOfLeaves() == leaves && holdsButForNodes();
+  }
+
+  /** Whether nodes have come and gone within the same locations, if at all. */
+  boolean holdsButForNodes() {
+    return topology.getNumOfRacks() == racks
         && topology.getNumOfNonEmptyRacks() == racksInService
         && !hasBranched();
   }
@@ -59,6 +63,10 @@ final class Census {
   // Unlike getLeaves, getDatanodesInRack takes the topology's lock, and works for any inner node.
   private void walk(String path, boolean onTrunk, Set<Node> seen) {
     List<Node> children = topology.getDatanodesInRack(path);
+    // Before Hadoop 3.4, this is the answer for a rack that has just lost its last node.
+    if (children == null) {
+      return;
+    }
     for (Node child : children) {
       if (child instanceof InnerNode) {
         boolean only = onTrunk && children.size() == 1;

@@ -116,9 +116,8 @@ public final class Chooser {
   }
 
   private static boolean isMisjudged(Node given, Member member) {
-    return member == null
-        ? given instanceof DatanodeInfo && given.getParent() != null
-        : !member.isCurrent();
+    boolean inTopology = given instanceof DatanodeInfo && given.getParent() != null;
+    return inTopology && (member == null || !member.isCurrent());
   }
 
   /** Null if a target has lost its storage since it was probed. */

@@ -52,8 +52,8 @@ final class Keeper {
       reload();
     }
     Snapshot snapshot = mirror.current.get();
-    if (!snapshot.isCurrent() || snapshot.weightsHaveDrifted()) {
-      snapshot = mirror.rebuild(snapshot);
+    if (mirror.isFailing() || !snapshot.isCurrent() || snapshot.weightsHaveDrifted()) {
+      snapshot = mirror.rebuildAnyway(snapshot);
     }
     if (live) {
       advisor.consider(snapshot, stockErasureCoding);
@@ -96,7 +96,7 @@ final class Keeper {
 
   private void compareWith(Rules rules) {
     for (int attempt = 1; ; attempt = Mirror.after(attempt)) {
-      Snapshot snapshot = mirror.counted();
+      Snapshot snapshot = mirror.swept(mirror.current.get());
       try {
         Native.ask(
             Wire.COMPARE, snapshot.id, new Letter().number(rules.id).nodes(snapshot.members()));

@@ -1,5 +1,6 @@
 package strew.internal;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.net.NetworkTopology;
 
@@ -17,6 +18,9 @@ public final class Mirror {
   final Keeper keeper = new Keeper(this);
 
   private final NetworkTopology topology;
+
+  /** Builds that have failed in a row. */
+  private final AtomicInteger failures = new AtomicInteger();
 
   Mirror(NetworkTopology topology) {
     this.topology = topology;
@@ -44,16 +48,33 @@ public final class Mirror {
     return seen.isCurrent() ? seen : rebuild(seen);
   }
 
-  /** A newer snapshot than this one. */
+  /** A newer snapshot than this one, for a call. */
   Snapshot rebuild(Snapshot seen) {
+    // If every call tried a build that keeps failing, the NameNode would stall.
+    if (failures.get() > 1) {
+      throw new IllegalStateException("the mirror cannot be built; the timer keeps trying");
+    }
+    return rebuildAnyway(seen);
+  }
+
+  /** The same, for the timer. */
+  Snapshot rebuildAnyway(Snapshot seen) {
     try {
       if (current.get() == seen) {
         replace(seen, seen.next(new Census(topology)));
       }
-      return current.get();
     } catch (Native.Retired e) {
       return current.get();
+    } catch (RuntimeException e) {
+      failures.incrementAndGet();
+      throw e;
     }
+    return current.get();
+  }
+
+  /** Whether the last build failed. */
+  boolean isFailing() {
+    return failures.get() > 0;
   }
 
   /** Puts new rules into force. */
@@ -66,6 +87,7 @@ public final class Mirror {
 
   private boolean replace(Snapshot seen, Snapshot next) {
     Counter.MIRROR_REBUILDS.add(1);
+    failures.set(0);
     boolean won = current.compareAndSet(seen, next);
     Snapshot unused = won ? seen : next;
     if (unused != null) {

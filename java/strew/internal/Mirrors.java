@@ -4,7 +4,9 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -22,6 +24,10 @@ public final class Mirrors {
   private static final long TICK_MILLIS = 500;
 
   private static final Map<NetworkTopology, Watch> WATCHES = new WeakHashMap<>();
+
+  /** For the metrics, which must not wait while a host map is read. */
+  private static final Set<AtomicReference<Snapshot>> WATCHED = ConcurrentHashMap.newKeySet();
+
   private static final ScheduledThreadPoolExecutor TIMER =
       new ScheduledThreadPoolExecutor(1, Mirrors::timerThread);
 
@@ -49,6 +55,7 @@ public final class Mirrors {
       mirror.keeper.configure(conf, live);
       watch = new Watch(mirror);
       WATCHES.put(watched, watch);
+      WATCHED.add(mirror.current);
       watch.schedule(mirror.current);
     } else if (live) {
       mirror.keeper.configure(conf, true);
@@ -60,14 +67,9 @@ public final class Mirrors {
   }
 
   /** The snapshots in use: one, unless several NameNodes share the JVM. */
-  static synchronized List<Snapshot> snapshots() {
+  static List<Snapshot> snapshots() {
     List<Snapshot> snapshots = new ArrayList<>();
-    for (Watch watch : WATCHES.values()) {
-      Mirror mirror = watch.mirror.get();
-      if (mirror != null) {
-        snapshots.add(mirror.current.get());
-      }
-    }
+    WATCHED.forEach(current -> snapshots.add(current.get()));
     return snapshots;
   }
 
@@ -92,6 +94,7 @@ public final class Mirrors {
     private void tick(AtomicReference<Snapshot> current) {
       Mirror alive = mirror.get();
       if (alive == null) {
+        WATCHED.remove(current);
         current.get().retire();
         return;
       }

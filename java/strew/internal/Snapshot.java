@@ -16,6 +16,9 @@ final class Snapshot {
   /** Bounds the memory for clients' places. */
   private static final int MAX_CLIENTS = 1 << 15;
 
+  /** A mirror of this many nodes takes about as long to build as a few RPCs. */
+  private static final int QUICK_TO_REBUILD = 256;
+
   /** Rust's name for its half. */
   final long id;
 
@@ -28,7 +31,10 @@ final class Snapshot {
   final long unmapped;
 
   private final Member[] members;
+
+  /** They have no weight until Rust hears of their disks. */
   private final Member[] newcomers;
+
   private final Map<Node, Member> byIdentity;
 
   /** Clients and fsck pass copies. */
@@ -99,9 +105,15 @@ final class Snapshot {
     return member != null ? member : findCopy(node);
   }
 
-  /** The quick look, for each call. A newcomer has no weight until Rust hears of its disks. */
+  /**
+   * The quick look, for each call. A node that joins a known location only waits for its share, so
+   * where a rebuild would hold calls up, that is left to the timer. Any result that such a node
+   * could improve is doubtful, and gets the full look.
+   */
   boolean seemsCurrent() {
-    return census.holds() && allCurrent(newcomers);
+    return members.length > QUICK_TO_REBUILD
+        ? census.holdsButForNodes()
+        : census.holds() && allCurrent(newcomers);
   }
 
   /** The look at every node. */

@@ -70,6 +70,8 @@ pub extern "system" fn Java_strew_internal_Native_open<'j>(
     seed: jlong,
 ) -> JByteBuffer<'j> {
     env.with_env(|env| {
+        // A panic in an earlier try has been reported by its exception.
+        journal::hand_over(&mut Writer::default());
         let (start, bytes) = seat::open(seed);
         // SAFETY: a buffer's memory is never freed or moved, so it outlives any Java object.
         unsafe { env.new_direct_byte_buffer(start, bytes) }

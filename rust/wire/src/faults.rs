@@ -1,5 +1,8 @@
 //! Panics on purpose, for tests. Without the `faults` feature none of it leaves any code.
 
+#[cfg(all(feature = "faults", not(debug_assertions)))]
+compile_error!("the faults feature is for tests only");
+
 /// A point that a call or a letter passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
