@@ -53,6 +53,13 @@ fn most_lenient<'c, T, K: Ord + Default>(
     best.unwrap_or_else(|| measure(cluster.pool(TypeSet::ALL), tally))
 }
 
+/// A key for [`most_lenient`] under which one pool can pass a block, and otherwise the largest lack
+/// counts. A repair must do for any of the pools, as its targets may rule the others out.
+#[inline]
+fn none_or_most(lack: u32) -> u32 {
+    lack.wrapping_neg()
+}
+
 fn describe<'s>(cluster: &Cluster, sites: impl IntoIterator<Item = &'s Site>) -> String {
     let each: Vec<_> = sites.into_iter().map(|site| cluster.describe(site)).collect();
     format!("[{}]", each.join(", "))

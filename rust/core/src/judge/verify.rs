@@ -1,13 +1,14 @@
 //! Whether a block is safe, and the fewest new replicas that would make it so.
 
-use super::{Judge, describe, most_lenient};
-use crate::safety::{Pool, Search, Tally};
+use super::{Judge, describe, most_lenient, none_or_most};
+use crate::safety::{Goal, Pool, Tally, best_goal};
 use crate::{Cluster, Level, Shape, Site, Verify};
 
 /// What verify finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Verdict {
-    /// The fewest new replicas that would do. Zero if the block passes.
+    /// The fewest new replicas with which a repair would do, whatever the block's storage policy.
+    /// Zero if the block passes.
     pub needed: u32,
     /// The level to name: the rack if it is lacking, as scripts look for that.
     pub level: Level,
@@ -35,7 +36,7 @@ impl Judge {
                 Shape::ErasureCoded => of_pieces(cluster, pool, tally, expected),
                 _ => of_replicas(cluster, pool, tally, expected),
             };
-            (verdict.needed, verdict)
+            (none_or_most(verdict.needed), verdict)
         });
         if log::log_enabled!(log::Level::Debug) {
             self.log_verdict(cluster, &verdict);
@@ -92,12 +93,8 @@ fn of_replicas(cluster: &Cluster, pool: &Pool, tally: &mut Tally, expected: u32)
     if needed > 0 {
         let lacks = |level: &Level| missing[*level as usize] > 0;
         level = [Level::Rack].into_iter().chain(Level::ALL).find(lacks).unwrap_or(level);
-        let mut search = Search::new(cluster, pool.sites(cluster));
-        while tally.crossed
-            && needed < missing.iter().sum()
-            && !search.reaches(&goal, tally, needed)
-        {
-            needed += 1;
+        if tally.crossed {
+            needed = fewest_crossed(cluster, pool, tally, &goal, needed, expected);
         }
     }
     Verdict {
@@ -107,6 +104,31 @@ fn of_replicas(cluster: &Cluster, pool: &Pool, tally: &mut Tally, expected: u32)
         available: pool.count(goal.columns[level as usize]),
         doubtful: reach.doubtful,
     }
+}
+
+/// Where domains cut across each other, one new replica may not serve two levels. And a repair is
+/// not told how many replicas will stay, so it may spend a pick on a host that verify does not ask
+/// for. The NameNode would drop such a repair every time.
+#[cold]
+fn fewest_crossed(
+    cluster: &Cluster,
+    pool: &Pool,
+    tally: &mut Tally,
+    goal: &Goal,
+    least: u32,
+    expected: u32,
+) -> u32 {
+    let held = tally.held().len() as u32;
+    let most = Goal::ideal(cluster, true, u32::MAX).domains.into_iter().sum();
+    let would_do = |&picks: &u32| {
+        let aim = &pool.replicas(cluster, expected.max(held + picks)).goal;
+        let reached = best_goal(cluster, pool.sites(cluster), aim, tally, picks);
+        reached.domains.into_iter().zip(goal.domains).all(|(reached, goal)| reached >= goal)
+    };
+    // Such a host is trimmed again, so it must not look like progress, or copying would never end.
+    let hosts = |size| pool.replicas(cluster, size).goal.domains[Level::Host as usize];
+    let least = least + hosts(held).saturating_sub(hosts(expected));
+    (least..=most).find(would_do).unwrap_or(least)
 }
 
 #[inline]
