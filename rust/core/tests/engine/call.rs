@@ -92,6 +92,11 @@ impl Call {
         }
     }
 
+    /// The same call for a HOT block of this size.
+    pub fn hot(self, count: usize) -> Self {
+        Self { count, policy: Policy::HOT, ..self }
+    }
+
     /// The size of the finished block.
     pub fn total(&self) -> usize {
         self.chosen.len() + self.count

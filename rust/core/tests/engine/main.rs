@@ -2,7 +2,13 @@
 //!
 //! Every test is seeded. `STREW_CASES=100` runs a hundred times as many random cases.
 
+mod balance;
 mod call;
+mod effort;
+mod judging;
+mod life_cycle;
+mod messages;
+mod name_node;
 mod oracle;
 mod placement;
 mod random;

@@ -153,14 +153,18 @@ impl Dice {
         }
     }
 
+    pub fn policy(&mut self, shape: Shape) -> Policy {
+        let policies = if shape == Shape::ErasureCoded { &Policy::ALL[..3] } else { &Policy::ALL };
+        if self.chance(0.4) { Policy::HOT } else { self.one_of(policies) }
+    }
+
     /// A new block, with any writer, flags and favored nodes.
     pub fn write(&mut self, world: &World, shape: Shape) -> Call {
-        let policies = &Policy::ALL[..if shape == Shape::ErasureCoded { 3 } else { 7 }];
         // No rule says where a client stands whose host lies in two locations.
         let is_clear = |&node: &usize| !(world.nodes[node].outside && world.tree.is_split(node));
         let favored = self.one_of(&[0, 0, 0, 1, 2, 4]);
         Call {
-            policy: if self.chance(0.4) { Policy::HOT } else { self.one_of(policies) },
+            policy: self.policy(shape),
             favored: self.some(world.members(), favored),
             writer: self
                 .chance(0.7)

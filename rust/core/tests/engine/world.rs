@@ -86,6 +86,12 @@ pub fn settings(levels: &str, balance: Balance) -> Settings {
     settings
 }
 
+/// Racks of this many equal nodes.
+pub fn racks(sizes: &[usize]) -> Vec<Node> {
+    let rack = |(rack, &size)| vec![Node::at(format!("/r{rack}")); size];
+    sizes.iter().enumerate().flat_map(rack).collect()
+}
+
 /// Tests name a node by its index in `nodes`, where those outside the topology come last.
 pub struct World {
     pub nodes: Vec<Node>,
@@ -134,6 +140,11 @@ impl World {
 
     pub fn members(&self) -> std::ops::Range<usize> {
         0..self.ids.len()
+    }
+
+    /// Whether every node offers the same types, so that all storage policies see one cluster.
+    pub fn is_plain(&self) -> bool {
+        self.nodes.iter().map(|node| StorageType::ALL.map(|t| node.offers(t))).all_equal()
     }
 
     pub fn id(&self, node: usize) -> NodeId {

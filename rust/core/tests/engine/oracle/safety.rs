@@ -79,6 +79,12 @@ impl<'w> Pool<'w> {
         self.layouts(size).map(|block| self.spread(&block, ideal)).max().unwrap()
     }
 
+    /// Whether a block of replicas is safe, whatever verify has been told to demand.
+    pub fn is_safe(&self, block: &[usize], size: usize) -> bool {
+        let goal = self.goal(size);
+        self.spread(block, goal) == goal
+    }
+
     /// The fullest host if it has over a third of a group, then the fullest zone, rack and host,
     /// among those of some of the block's nodes.
     pub fn crowding(&self, block: &[usize], among: &[usize], size: usize) -> Score {
@@ -108,16 +114,39 @@ impl<'w> Pool<'w> {
             return self.caps(size).1.saturating_sub(tree.location.distinct(holders));
         }
         let mut goal = self.goal(size);
-        if settings.verify == Verify::Racks || tree.depth < settings.levels.parts() {
+        if settings.verify == Verify::Racks || tree.misfit {
             goal = [0, goal[1], 0, 0];
         }
-        let mut additions = self.nodes.iter().copied().powerset();
-        additions.find(|more| self.spread(&[holders, more].concat(), goal) == goal).unwrap().len()
+        // A repair is not told the size, and makes the larger block as safe as it can.
+        let would_do = |&count: &usize| {
+            let aim = if count == 0 { goal } else { self.goal(size.max(holders.len() + count)) };
+            let repairs =
+                self.layouts(count).map(|more| self.spread(&[holders, &more].concat(), aim));
+            repairs.max().unwrap().into_iter().zip(goal).all(|(reached, goal)| reached >= goal)
+        };
+        let fewest = (0..=self.nodes.len()).find(would_do).unwrap();
+        // A host that only a surplus replica adds is no progress, where a repair could stop at it.
+        let spare_hosts = self.goal(holders.len())[0].saturating_sub(self.goal(size)[0]);
+        let lacks = goal.into_iter().zip(self.spread(holders, goal)).map(|(goal, has)| goal - has);
+        match lacks.max().unwrap() {
+            lacks @ 1.. if self.is_crossed(holders) => fewest.max(lacks + spare_hosts),
+            _ => fewest,
+        }
+    }
+
+    /// Whether domains may cut across each other.
+    fn is_crossed(&self, holders: &[usize]) -> bool {
+        let World { tree, nodes, .. } = self.world;
+        tree.knows(Level::UpgradeDomain)
+            || self.world.members().any(|node| tree.is_split(node))
+            || holders.iter().any(|&node| nodes[node].outside)
     }
 }
 
-/// The fewest new replicas with which a block owes verify nothing.
+/// The fewest new replicas with which a repair would do under any storage policy; or none, if
+/// the block is safe under one.
 pub fn needed(world: &World, shape: Shape, holders: &[usize], size: usize) -> usize {
     let pools = Pool::possible(world, holders);
-    pools.iter().map(|pool| pool.needed(shape, holders, size)).min().unwrap()
+    let each = pools.iter().map(|pool| pool.needed(shape, holders, size)).collect_vec();
+    if each.contains(&0) { 0 } else { each.into_iter().max().unwrap() }
 }

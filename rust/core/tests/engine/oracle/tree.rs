@@ -40,8 +40,10 @@ pub struct Tree {
     pub location: Grouping,
     /// Each part of the location, then the mapped host.
     pub tiers: Vec<Grouping>,
-    /// How many parts a location has.
+    /// How many parts a location has, or should have.
     pub depth: usize,
+    /// Locations have too few parts. Their first stands in for those that are missing.
+    pub misfit: bool,
     members: usize,
     known: [bool; Level::COUNT],
 }
@@ -49,8 +51,10 @@ pub struct Tree {
 impl Tree {
     pub fn new(settings: Settings, nodes: &[Node]) -> Self {
         let levels = settings.levels;
-        let depth = nodes.first().map_or(1, |node| node.location.matches('/').count());
-        let prefix = |parts: usize| {
+        let parts = nodes.first().map_or(1, |node| node.location.matches('/').count());
+        let depth = parts.max(levels.parts());
+        let prefix = |tier: usize| {
+            let parts = (tier + parts).saturating_sub(depth);
             Grouping::by(nodes, |n| Some(n.location.split('/').take(1 + parts.max(1)).join("/")))
         };
         let any = |has: fn(&Node) -> bool| nodes.iter().any(|node| !node.outside && has(node));
@@ -72,6 +76,7 @@ impl Tree {
             location: prefix(depth),
             tiers,
             depth,
+            misfit: parts < depth,
             members: nodes.partition_point(|node| !node.outside),
             known: [mapped || levels.host, true, levels.zone, any(|n| n.upgrade_domain.is_some())],
         }

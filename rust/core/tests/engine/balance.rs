@@ -1,0 +1,209 @@
+//! How writes are shared among nodes, and how full a cluster gets before its first node does.
+
+use itertools::Itertools;
+use strew_core::StorageType::{Disk, Ssd};
+use strew_core::{Balance, Given, Placer, Request, Shape, Space, Target, TypeSet};
+
+use crate::call::{Call, Policy};
+use crate::random::{Dice, cases};
+use crate::world::{Node, World, racks, settings};
+
+const DRAWS: usize = 20_000;
+
+/// Each node's count must lie within 4.5 standard deviations of its share of the weights.
+#[track_caller]
+fn assert_draws(world: &World, call: &Call, weights: &[f64]) {
+    let (mut placer, mut counts) = (Placer::new(7), vec![0.0; world.nodes.len()]);
+    for _ in 0..DRAWS {
+        counts[call.place(world, &mut placer).picks[0].0] += 1.0;
+    }
+    for (node, (count, weight)) in counts.iter().zip_eq(weights).enumerate() {
+        let share = weight / weights.iter().sum::<f64>();
+        let expected = share * DRAWS as f64;
+        let tolerance = 4.5 * (expected * (1.0 - share)).sqrt();
+        assert!((count - expected).abs() <= tolerance, "node {node}: {count}, not {expected:.0}");
+    }
+}
+
+fn one_replica() -> Call {
+    Call::new(Shape::RackAware, 1)
+}
+
+/// Nodes of this capacity and free space, on three racks in turn.
+fn sized(spaces: &[(u64, u64)]) -> Vec<Node> {
+    let node = |(index, &(capacity, free)): (usize, &(u64, u64))| {
+        let mut node = Node::at(format!("/r{}", index % 3));
+        node.space[Disk as usize] = Some(Space { capacity, free });
+        node
+    };
+    spaces.iter().enumerate().map(node).collect()
+}
+
+#[test]
+fn each_balance_draws_by_its_own_weight() {
+    let nodes = sized(&[(100, 90), (400, 100), (200, 200), (800, 10), (100, 50)]);
+    for (balance, weights) in [
+        (Balance::Capacity, [100.0, 400.0, 200.0, 800.0, 100.0]),
+        (Balance::Space, [90.0, 100.0, 200.0, 10.0, 50.0]),
+        (Balance::Uniform, [1.0; 5]),
+    ] {
+        let world = World::new(settings("rack", balance), nodes.clone());
+        assert_draws(&world, &one_replica(), &weights);
+    }
+}
+
+#[test]
+fn the_weight_is_that_of_the_wanted_type() {
+    let mut nodes = sized(&[(900, 900), (100, 100), (500, 500)]);
+    for (node, capacity) in nodes.iter_mut().zip([10, 30]) {
+        node.space[Ssd as usize] = Some(Space { capacity, free: capacity });
+    }
+    let world = World::new(settings("rack", Balance::Capacity), nodes);
+    assert_draws(&world, &one_replica(), &[9.0, 1.0, 5.0]);
+    assert_draws(&world, &Call { policy: Policy::ALL_SSD, ..one_replica() }, &[1.0, 3.0, 0.0]);
+}
+
+#[test]
+fn the_maps_weight_multiplies_the_balance() {
+    let mut nodes = sized(&[(100, 50), (100, 100), (200, 100), (200, 200)]);
+    for (node, weight) in nodes.iter_mut().zip([3.0, 0.0, 0.5]) {
+        node.weight = Some(weight);
+    }
+    for (balance, weights) in
+        [(Balance::Capacity, [3.0, 0.0, 1.0, 2.0]), (Balance::Space, [3.0, 0.0, 1.0, 4.0])]
+    {
+        let world = World::new(settings("rack", balance), nodes.clone());
+        assert_draws(&world, &one_replica(), &weights);
+    }
+}
+
+#[test]
+fn nodes_without_weight_share_equally_what_no_other_can_take() {
+    let mut nodes = sized(&[(100, 100), (400, 400), (900, 900), (100, 100)]);
+    nodes[..3].iter_mut().for_each(|node| node.weight = Some(0.0));
+    let world = World::new(settings("rack", Balance::Capacity), nodes);
+    assert_draws(&world, &Call { excluded: vec![3], ..one_replica() }, &[1.0, 1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn draws_keep_their_proportions_when_many_nodes_are_full_or_busy() {
+    let spaces = (0..60).map(|node| (100 + 50 * (node % 7), 100)).collect_vec();
+    for (usable_every, busy) in [(2, false), (5, false), (20, false), (20, true)] {
+        let mut world = World::new(settings("rack", Balance::Capacity), sized(&spaces));
+        let mut weights = spaces.iter().map(|space| space.0 as f64).collect_vec();
+        for node in world.members().filter(|node| node % usable_every != 0) {
+            let health = &mut world.nodes[node].health;
+            (health.full, health.busy) = (if busy { TypeSet::NONE } else { TypeSet::ALL }, busy);
+            weights[node] = 0.0;
+        }
+        assert_draws(&world, &one_replica(), &weights);
+    }
+}
+
+#[test]
+fn a_later_replica_is_drawn_by_weight_among_the_nodes_that_suit_it() {
+    let spaces = (1..=9).map(|size| (100 * size, 100)).collect_vec();
+    let mut nodes = sized(&spaces);
+    // The racks then weigh the same, so that none is rationed.
+    (nodes[0].weight, nodes[1].weight) = (Some(7.0), Some(2.5));
+    let world = World::new(settings("rack", Balance::Capacity), nodes);
+    let call = |shape| Call { chosen: vec![(0, Disk)], ..Call::new(shape, 1) };
+    for shape in Shape::ALL {
+        assert_draws(&world, &call(shape), &[0.0, 5.0, 3.0, 0.0, 5.0, 6.0, 0.0, 8.0, 9.0]);
+    }
+}
+
+#[test]
+fn under_space_an_empty_node_gets_four_times_its_share_and_no_more() {
+    let spaces = [vec![(1000, 10); 18], vec![(1000, 1000); 2]].concat();
+    let world = World::new(settings("rack", Balance::Space), sized(&spaces));
+    let weights = [vec![0.6 / 18.0; 18], vec![0.2; 2]].concat();
+    assert_draws(&world, &one_replica(), &weights);
+}
+
+/// Writes blocks of three from outside until a node is 95% full. Returns how full the cluster
+/// then is, in percent. Capacities are in blocks.
+fn fill(nodes: &[Node], levels: &str, balance: Balance, shape: Shape) -> f64 {
+    /// How often the mirror sees the free space while the cluster fills.
+    const REFRESHES: u64 = 25;
+    let mut world = World::new(settings(levels, balance), nodes.to_vec());
+    let capacity: u64 =
+        nodes.iter().flat_map(|node| node.space).flatten().map(|s| s.capacity).sum();
+    let (mut placer, request) = (Placer::new(11), Request::new(shape, 3));
+    for blocks in 1.. {
+        let outcome = placer.place(&world.cluster, &request, Given::default(), |p| world.facts(p));
+        for &target in outcome.pipeline {
+            let Target::New(id, storage) = target else { unreachable!() };
+            let space =
+                world.nodes[world.cluster.source(id)].space[storage as usize].as_mut().unwrap();
+            space.free -= 1;
+            if space.free * 20 <= space.capacity {
+                return 300.0 * blocks as f64 / capacity as f64;
+            }
+        }
+        if balance == Balance::Space && blocks % (capacity / 3 / REFRESHES) == 0 {
+            world.refresh();
+        }
+    }
+    unreachable!()
+}
+
+/// `cargo test -- --nocapture fills` shows the figures.
+fn assert_fills(name: &str, nodes: &[Node], least: [(Balance, f64); 3]) {
+    for (shape, (balance, least)) in Shape::ALL[..2].iter().cartesian_product(least) {
+        let full = fill(nodes, "rack", balance, *shape);
+        println!("{name}, {shape:?}, {balance:?}: {full:.1}%");
+        assert!(full >= least, "{shape:?} under {balance:?} reached {full:.1}%");
+    }
+}
+
+#[test]
+fn a_cluster_of_small_and_large_nodes_fills_evenly() {
+    let nodes = racks(&[10; 6]).into_iter().zip([2000, 8000].into_iter().cycle());
+    let nodes = nodes.map(|(node, capacity)| node.offering(&[Disk], capacity)).collect_vec();
+    let least = [(Balance::Capacity, 80.0), (Balance::Space, 90.0), (Balance::Uniform, 30.0)];
+    assert_fills("sizes 1 and 4", &nodes, least);
+}
+
+#[test]
+fn a_cluster_with_one_small_rack_fills_evenly() {
+    let nodes = racks(&[40, 40, 4]).into_iter().map(|node| node.offering(&[Disk], 4000));
+    let least = [(Balance::Capacity, 80.0), (Balance::Space, 80.0), (Balance::Uniform, 10.0)];
+    assert_fills("racks of 40, 40 and 4", &nodes.collect_vec(), least);
+}
+
+/// Racks of any size, in one zone or several, with nodes that are alike within a rack or not.
+fn layout(dice: &mut Dice) -> Vec<Node> {
+    let (zones, alike) = (dice.one_of(&[1, 1, 2, 3]), dice.chance(0.6));
+    let sizes = dice.one_of(&[[1, 1, 1], [1, 1, 2], [1, 2, 4], [1, 4, 4]]);
+    let mut nodes = Vec::new();
+    for rack in 0..dice.between(2, 6) {
+        let (location, usual) = (format!("/z{}/r{rack}", rack % zones), dice.one_of(&sizes));
+        for _ in 0..dice.one_of(&[1, 2, 4, 4, 8]) {
+            let size = if alike { usual } else { dice.one_of(&sizes) };
+            nodes.push(Node::at(&location).offering(&[Disk], 4000 * size));
+        }
+    }
+    nodes
+}
+
+/// A node's count of blocks varies by about 1.6%, so the fullest node's by less than the 4% allowed.
+#[test]
+fn no_layout_fills_less_evenly_than_under_uniform() {
+    cases(8, |dice| {
+        let nodes = layout(dice);
+        for shape in [Shape::RackAware, Shape::HostAware] {
+            let full = |balance| fill(&nodes, "zone,rack", balance, shape);
+            let uniform = full(Balance::Uniform);
+            for balance in [Balance::Capacity, Balance::Space] {
+                let (full, layout) =
+                    (full(balance), || World::new(settings("zone,rack", balance), nodes.clone()));
+                assert!(
+                    full >= 0.96 * uniform,
+                    "{shape:?}: {full:.1}% < {uniform:.1}%\n{}",
+                    layout()
+                );
+            }
+        }
+    });
+}
