@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::columns::Row;
 use super::error::{Cause, MapError};
-use super::{HostMap, NameId, Record, short};
+use super::{HostMap, Key, NameId, Record, short};
 
 #[derive(Default)]
 pub struct Builder<'a> {
@@ -15,7 +15,7 @@ pub struct Builder<'a> {
     /// The line on which each host first stands.
     host_lines: Vec<u32>,
     /// Held back because two rows can be compared only once every spelling of a host is known.
-    rows: Vec<(Cow<'a, str>, Option<u16>, Record)>,
+    rows: Vec<(Cow<'a, str>, Key, Record)>,
 }
 
 impl<'a> Builder<'a> {
@@ -29,23 +29,25 @@ impl<'a> Builder<'a> {
                 id
             })
         });
-        self.rows.push((row.node, row.port, Record { host, weight: row.weight, line: row.line }));
+        let record = Record { host, weight: row.weight, line: row.line };
+        let key = (self.map.name_id(&row.node), row.port);
+        let first = self.map.listed.entry(key).or_insert(record);
+        let repeats = first.line != record.line && (first.host, first.weight) == (host, row.weight);
+        if !repeats {
+            self.rows.push((row.node, key, record));
+        }
     }
 
     pub fn finish(mut self) -> Result<HostMap, MapError> {
         self.qualify_hosts()?;
         let mut map = self.map;
-        for (node, port, record) in &self.rows {
-            let key = (map.name_id(node), *port);
-            let merged = match map.listed.get(&key) {
-                Some(earlier) => map.merge(node, *earlier, *record)?,
-                None => *record,
-            };
-            map.listed.insert(key, merged);
+        for (node, key, record) in &self.rows {
+            let merged = map.merge(node, map.listed[key], *record)?;
+            map.listed.insert(*key, merged);
         }
-        for (node, port, _) in &self.rows {
+        for (node, key @ (_, port), _) in &self.rows {
             let Some(label) = short(node) else { continue };
-            let record = map.listed[&(map.names[&**node], *port)];
+            let record = map.listed[key];
             let key = (map.name_id(label), *port);
             if let Some(by_label) = map.listed.get(&key) {
                 map.merge(label, *by_label, record)?;

@@ -23,7 +23,10 @@ impl MapError {
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Cause {
-    #[error("the file is over {} MB; list only DataNodes and clients", super::HostMap::MAX_BYTES >> 20)]
+    #[error(
+        "the file is over {} MB; list only DataNodes and clients",
+        super::HostMap::MAX_BYTES >> 20
+    )]
     TooLarge,
     #[error(
         "the line is over {} bytes; write one `node host [weight]` a line",
@@ -39,29 +42,35 @@ pub(super) enum Cause {
     #[error("the node is blank; write `node host [weight]`, or name the columns in a header row")]
     NoNode,
     #[error(
-        "found {0} fields, not `node host [weight]`; start a remark with #, or add a header row that names a Node and a Host column"
+        "found {0} fields, not `node host [weight]`; start a remark with #, or add a header row \
+         that names a Node and a Host column"
     )]
     TooManyFields(usize),
     #[error(
-        "found {found} fields where the header has {wanted}; quote a field that holds a separator, and write <none> for a blank"
+        "found {found} fields where the header has {wanted}; quote a field that holds a \
+         separator, and write <none> for a blank"
     )]
     UnlikeHeader { found: usize, wanted: usize },
     #[error(
-        "this looks like a header, but it does not name one node column and one host column; call them Node and Host, or start a title with #"
+        "this looks like a header, but it does not name one node column and one host column; \
+         call them Node and Host, or start a title with #"
     )]
     UnclearHeader,
     #[error(
-        "{0} could be one field or two; use one separator on the line, and quote a name that holds spaces"
+        "{0} could be one field or two; use one separator on the line, and quote a name that \
+         holds spaces"
     )]
     MixedSeparators(Quoted),
     #[error("{0} could be the host or the weight; write <none> for an unknown host")]
     HostOrWeight(Quoted),
     #[error(
-        "{0} is not a name, an address or address:port; list each node in full, and write IPv6 with a port as [::1]:9866"
+        "{0} is not a name, an address or address:port; list each node in full, and write IPv6 \
+         with a port as [::1]:9866"
     )]
     BadNode(Quoted),
     #[error(
-        "the weight {0} is not a number of 0 or more; write `node host [weight]` with a weight such as 1.5, or start a remark with #"
+        "the weight {0} is not a number of 0 or more; write `node host [weight]` with a weight \
+         such as 1.5, or start a remark with #"
     )]
     BadWeight(Quoted),
     #[error("the weight {0} could hold thousands or decimals; write it as 1200 or as 1.2")]
