@@ -1,0 +1,155 @@
+//! A block's line: `0. BP-1:blk_7_1001 len=12 Live_repl=2  [/r1/10.0.0.1:9866(LIVE), ...]`.
+
+use anyhow::{Context, Result, bail};
+use foldhash::HashMap;
+use memchr::{memchr, memchr_iter, memrchr};
+
+use super::{COMMAND, File, Visitor, number};
+use crate::node::{Admin, Node};
+
+/// What `-replicaDetails` says of a replica.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum State {
+    Admin(Admin),
+    /// Its node has missed heartbeats, and may be down.
+    Stale,
+    Corrupt,
+    /// About to be deleted.
+    Excess,
+}
+
+#[derive(Clone, Copy)]
+pub struct Replica {
+    pub node: usize,
+    /// Its place in an erasure-coded group, which fsck gives once the group is complete.
+    pub piece: Option<u8>,
+    pub state: Option<State>,
+}
+
+#[derive(Default)]
+pub struct Block {
+    pub length: u64,
+    /// The NameNode's count of live replicas; `None` for a block that is being written.
+    pub live: Option<usize>,
+    pub replicas: Vec<Replica>,
+}
+
+pub(super) fn is_numbered(line: &[u8]) -> bool {
+    number(line).is_some_and(|(_, rest)| rest.starts_with(b". "))
+}
+
+#[derive(Default)]
+pub(super) struct Parser {
+    block: Block,
+    /// By their whole text, so that each node and state is taken apart once.
+    known: HashMap<Box<[u8]>, Replica>,
+}
+
+impl Parser {
+    /// Reads the line from `blk_` on.
+    pub fn parse(
+        &mut self,
+        line: &[u8],
+        file: &File,
+        visitor: &mut impl Visitor,
+    ) -> Result<&Block> {
+        let damaged = || format!("this block's line is cut off or damaged; run: {COMMAND}");
+        let (missing, list) = self.counts(line).with_context(damaged)?;
+        self.block.replicas.clear();
+        if list.is_empty() && (missing || self.block.live == Some(0)) {
+            return Ok(&self.block);
+        }
+        if list.is_empty() || list.starts_with(b"[DatanodeInfoWithStorage[") {
+            bail!(
+                "this block has no racks, so the output was made without -racks or was cut off; \
+                 run: {COMMAND}"
+            );
+        }
+        let list = list
+            .strip_prefix(b"[")
+            .and_then(|list| list.strip_suffix(b"]"))
+            .with_context(damaged)?;
+        let starts_replica = |rest: &[u8]| rest.starts_with(b", /") || rest.starts_with(b", blk_");
+        let ends = memchr_iter(b',', list).filter(|&at| starts_replica(&list[at..]));
+        let mut start = 0;
+        for end in ends.chain((!list.is_empty()).then_some(list.len())) {
+            let mut text = &list[start..end];
+            start = end + 2;
+            let mut piece = None;
+            if file.scheme.is_erasure_coded()
+                && let Some(id) = text.strip_prefix(b"blk_-")
+            {
+                let (id, rest) = number(id).with_context(damaged)?;
+                piece = Some((id.wrapping_neg() & 15) as u8);
+                text = rest.strip_prefix(b":").with_context(damaged)?;
+            }
+            let replica = match self.known.get(text) {
+                Some(replica) => *replica,
+                None => {
+                    let replica = first_sight(&String::from_utf8_lossy(text), visitor)?;
+                    self.known.insert(text.into(), replica);
+                    replica
+                }
+            };
+            self.block.replicas.push(Replica { piece, ..replica });
+        }
+        Ok(&self.block)
+    }
+
+    /// Reads up to the list of replicas. Gives whether the block is missing, and the list.
+    fn counts<'a>(&mut self, line: &'a [u8]) -> Option<(bool, &'a [u8])> {
+        let (length, rest) = number(line[memchr(b' ', line)?..].strip_prefix(b" len=")?)?;
+        self.block.length = length;
+        let (missing, rest) =
+            rest.strip_prefix(b" MISSING!").map_or((false, rest), |rest| (true, rest));
+        let (live, list) = if let Some(rest) = rest.strip_prefix(b" Live_repl=") {
+            number(rest).map(|(live, list)| (Some(live as usize), list))?
+        } else if missing {
+            (Some(0), rest)
+        } else {
+            (None, number(rest.strip_prefix(b" Expected_repl=")?)?.1)
+        };
+        self.block.live = live;
+        Some((missing, list.trim_ascii()))
+    }
+}
+
+/// Reads `/rack/10.0.0.1:9866(ud=4)(LIVE)`, where both brackets are optional.
+fn first_sight(text: &str, visitor: &mut impl Visitor) -> Result<Replica> {
+    let last = text.strip_suffix(')').and_then(|text| text.rsplit_once('('));
+    let (text, state) = match last {
+        Some((rest, word))
+            if word.bytes().all(|b| b.is_ascii_uppercase() || b"_ ".contains(&b)) =>
+        {
+            (rest, Some(state(word)?))
+        }
+        _ => (text, None),
+    };
+    let (path, upgrade_domain) =
+        match text.strip_suffix(')').and_then(|text| text.rsplit_once("(ud=")) {
+            Some((path, domain)) => (path, (domain != "undefined").then(|| domain.to_owned())),
+            None => (text, None),
+        };
+    let slash = memrchr(b'/', path.as_bytes())
+        .with_context(|| format!("{path:?} has no rack; run: {COMMAND}"))?;
+    let mut node = Node { upgrade_domain, ..Node::new(&path[slash + 1..], &path[..slash])? };
+    if let Some(State::Admin(admin)) = state {
+        node.admin = admin;
+    }
+    Ok(Replica { node: visitor.node(node)?, piece: None, state })
+}
+
+fn state(word: &str) -> Result<State> {
+    Ok(match word {
+        // After a failover every storage is "stale" until its next block report, and serves reads.
+        "LIVE" | "STALE_BLOCK_CONTENT" => State::Admin(Admin::InService),
+        "DECOMMISSIONING" => State::Admin(Admin::Decommissioning),
+        "DECOMMISSIONED" => State::Admin(Admin::Decommissioned),
+        "ENTERING MAINTENANCE" => State::Admin(Admin::EnteringMaintenance),
+        "IN MAINTENANCE" => State::Admin(Admin::InMaintenance),
+        "STALE_NODE" => State::Stale,
+        "CORRUPT" => State::Corrupt,
+        "EXCESS" => State::Excess,
+        _ => bail!("{word:?} is not a replica state that Hadoop 3.3 to 3.5 prints"),
+    })
+}

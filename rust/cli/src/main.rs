@@ -1,0 +1,69 @@
+//! The `strew` command: answers an operator's questions from files that Hadoop already prints.
+
+#![forbid(unsafe_code)]
+
+mod audit;
+mod check_map;
+mod fleet;
+mod fsck;
+mod input;
+mod layout;
+mod loss;
+mod node;
+mod output;
+mod report;
+mod simulate;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use output::Verdict;
+
+/// Shows how safely HDFS blocks lie on hosts, racks and zones. Needs no JVM and no cluster access.
+#[derive(Parser)]
+#[command(name = "strew", version)]
+#[command(after_help = "Exit status: 0 when safe, 1 when at risk, 2 on bad input.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find the blocks at risk in the output of hdfs fsck
+    Audit(audit::Arguments),
+    /// Compare the policies by placing blocks with the plugin's own engine
+    Simulate(simulate::Arguments),
+    /// Validate a host map, and compare it with the cluster
+    CheckMap(check_map::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse().command) {
+        Ok(Verdict::AtRisk) => ExitCode::from(1),
+        Ok(_) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::remark(&format!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(command: Command) -> Result<Verdict> {
+    match command {
+        Command::Audit(arguments) => audit::run(&arguments),
+        Command::Simulate(arguments) => simulate::run(&arguments),
+        Command::CheckMap(arguments) => check_map::run(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "strew", &mut script);
+            output::unless_closed(io::stdout().write_all(&script))?;
+            Ok(Verdict::None)
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Reads the output of `hdfs dfsadmin -report`.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use foldhash::HashSet;
+
+use crate::input::{self, Lines};
+use crate::node::{Admin, Node};
+
+/// The report has no Rack line for this rack.
+const DEFAULT_RACK: &str = "/default-rack";
+const RETAKE: &str = "save all the output of: hdfs dfsadmin -report";
+
+pub fn read(path: &Path) -> Result<Vec<Node>> {
+    parse(Lines::new(input::open(path)?)).with_context(|| format!("report {}", path.display()))
+}
+
+/// A list such as `Live datanodes (12):`.
+#[derive(Default)]
+struct Section {
+    title: String,
+    promised: usize,
+    nodes: Vec<Node>,
+    /// How many of the nodes were read as far as their last line.
+    finished: usize,
+}
+
+fn parse(lines: Lines) -> Result<Vec<Node>> {
+    let mut sections: Vec<Section> = Vec::new();
+    lines.for_each(|line| {
+        let line = String::from_utf8_lossy(line);
+        let heading =
+            line.trim().strip_suffix("):").and_then(|line| line.split_once(" datanodes ("));
+        if let Some((title, count)) = heading {
+            let promised = count.parse().context("the count of DataNodes is not a number")?;
+            sections.push(Section { title: title.into(), promised, ..Section::default() });
+        } else if let (Some(section), Some((key, value))) =
+            (sections.last_mut(), line.split_once(':'))
+        {
+            section.set(key.trim(), value.trim())?;
+        }
+        Ok(())
+    })?;
+    let mut nodes = Vec::new();
+    let mut seen = HashSet::default();
+    for Section { title, promised, nodes: listed, finished } in sections {
+        ensure!(
+            listed.len() == promised && finished == promised,
+            "it was cut off or edited: it promises {promised} {} DataNodes and describes \
+             {finished}; {RETAKE}",
+            title.to_lowercase()
+        );
+        // The other lists repeat these two.
+        if title == "Live" || title == "Dead" {
+            nodes.extend(listed.into_iter().filter(|node| seen.insert(node.address.clone())));
+        }
+    }
+    ensure!(nodes.iter().any(|node| node.alive), "it lists no live DataNode; {RETAKE}");
+    // A node that the hosts file lists and that has never registered is dead, with no rack.
+    if nodes.iter().all(|node| !node.alive || node.location != DEFAULT_RACK) {
+        nodes.retain(|node| node.location != DEFAULT_RACK);
+    }
+    Ok(nodes)
+}
+
+impl Section {
+    fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let word = value.split(' ').next().unwrap_or_default();
+        let bytes =
+            || word.parse::<u64>().with_context(|| format!("{key} is not a count of bytes"));
+        if key == "Name" {
+            self.nodes.push(Node { alive: self.title != "Dead", ..Node::new(word, DEFAULT_RACK)? });
+        }
+        let Some(node) = self.nodes.last_mut() else {
+            return Ok(());
+        };
+        match key {
+            "Hostname" => node.name = value.into(),
+            "Rack" => node.location = value.into(),
+            "Upgrade domain" => node.upgrade_domain = Some(value.into()),
+            "Configured Capacity" => node.capacity = bytes()?,
+            "DFS Remaining" => node.remaining = bytes()?,
+            "Last contact" => self.finished += 1,
+            "Decommission Status" => {
+                node.admin = match value {
+                    "Normal" => Admin::InService,
+                    "Decommission in progress" => Admin::Decommissioning,
+                    "Decommissioned" => Admin::Decommissioned,
+                    "Entering maintenance" => Admin::EnteringMaintenance,
+                    "In maintenance" => Admin::InMaintenance,
+                    _ => bail!("{value:?} is not a state that Hadoop 3.3 to 3.5 prints"),
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! Places every block with one policy, and measures the result.
+
+use indicatif::ProgressBar;
+use rand::SeedableRng;
+use rand::rngs::SmallRng;
+use serde::Serialize;
+use strew_core::{Judge, Level};
+
+use super::Trial;
+use super::fill::{Fill, Spread};
+use super::odds::{Chances, Odds};
+use super::policy::{Engine, Policy};
+use crate::fleet::Layer;
+use crate::output::Holdings;
+use crate::output::words::share;
+
+/// How often the weights follow the free space, as the cluster goes from its start to full.
+const STEPS: u64 = 100;
+
+#[derive(Serialize)]
+pub struct Measures {
+    #[serde(flatten)]
+    pub policy: Policy,
+    pub blocks: u64,
+    /// The share of blocks that break the safety rule.
+    pub at_risk: f64,
+    pub sharing: Sharing,
+    pub cross_rack_copies: f64,
+    pub when_first_node_fills: Spread,
+    pub chance_of_loss: Chances,
+    #[serde(skip)]
+    pub holdings: Holdings,
+}
+
+/// The share of blocks with two copies in one domain. `None` for a level that is not known.
+#[derive(Serialize)]
+pub struct Sharing {
+    pub host: Option<f64>,
+    pub rack: f64,
+    pub zone: Option<f64>,
+}
+
+pub fn place_all(trial: &Trial, policy: &Policy, bar: &ProgressBar) -> Measures {
+    let (fleet, blocks) = (&trial.fleet, policy.blocks(trial.blocks));
+    let mut engine = Engine::new(trial, policy);
+    let mut fill = Fill::new(&fleet.nodes, blocks * policy.copies as u64);
+    let mut odds = Odds::new(fleet, &mut SmallRng::seed_from_u64(!trial.seed));
+    let (mut judge, mut holdings) = (Judge::default(), Holdings::new(fleet));
+    let (mut at_risk, mut crossings, mut sharing) = (0, 0, [0; Level::COUNT]);
+    let mut spread = None;
+    let step = blocks.div_ceil(STEPS);
+    for block in 1..=blocks {
+        let nodes = engine.place();
+        let breaches =
+            judge.breaches(&fleet.cluster, policy.shape, fleet.sites(nodes), policy.copies as u32);
+        at_risk += u64::from(breaches.contains(&true));
+        holdings.add(fleet, nodes, breaches.contains(&true));
+        for layer in fleet.failing() {
+            sharing[layer.level as usize] += u64::from(shares(layer, nodes));
+        }
+        let rack_of = &fleet.racks().of;
+        crossings += nodes.windows(2).filter(|hop| rack_of[hop[0]] != rack_of[hop[1]]).count();
+        odds.add(nodes, policy.needed);
+
+        if spread.is_none() && nodes.iter().fold(false, |full, &node| fill.add(node) | full) {
+            spread = Some(fill.spread());
+            // The other measures are of a cluster with room, so the rest go to it as it began.
+            engine.weigh(&fleet.nodes);
+        }
+        if block % step == 0 {
+            bar.inc(step);
+            if spread.is_none() && engine.minds_space() {
+                engine.weigh(&fill.nodes());
+            }
+        }
+    }
+    let sharing_at = |level| share(sharing[level as usize], blocks);
+    let if_known = |level| fleet.cluster.knows(level).then(|| sharing_at(level));
+    Measures {
+        policy: *policy,
+        blocks,
+        at_risk: share(at_risk, blocks),
+        sharing: Sharing {
+            host: if_known(Level::Host),
+            rack: sharing_at(Level::Rack),
+            zone: if_known(Level::Zone),
+        },
+        cross_rack_copies: share(crossings as u64, blocks),
+        when_first_node_fills: spread.unwrap_or_else(|| fill.spread()),
+        chance_of_loss: odds.chances(),
+        holdings,
+    }
+}
+
+fn shares(layer: &Layer, nodes: &[usize]) -> bool {
+    let same = |a: usize, b: usize| layer.of[a] == layer.of[b];
+    (1..nodes.len()).any(|at| nodes[..at].iter().any(|&earlier| same(earlier, nodes[at])))
+}
