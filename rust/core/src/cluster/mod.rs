@@ -76,7 +76,9 @@ impl Cluster {
             })
             .collect();
         let mut sources: Vec<u32> = (0..nodes.len() as u32).collect();
-        sources.sort_by_key(|&source| &unsorted[source as usize].domains[layout.tiers()]);
+        sources.sort_by_key(|&source| {
+            &unsorted[source as usize].domains[1..=layout.last_tier.index()]
+        });
         let mut sites: Vec<_> = sources.iter().map(|&source| unsorted[source as usize]).collect();
         let (spans, domains) = number(&mut sites, &layout, names.end());
 

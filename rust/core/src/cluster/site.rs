@@ -6,7 +6,6 @@
 //! columns that it needs, so a plain one has two.
 
 use std::fmt;
-use std::ops::Range;
 
 use super::{NodeSpec, Service};
 use crate::{Levels, TypeSet};
@@ -63,18 +62,33 @@ impl fmt::Display for Level {
     }
 }
 
+/// An enum rather than a number, so that the compiler knows that it is in range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Column(u8);
+#[rustfmt::skip]
+pub(crate) enum Column { #[default] C0, C1, C2, C3, C4, C5, C6, C7, C8, C9 }
 
 impl Column {
-    pub const NODE: Self = Self(0);
+    pub const NODE: Self = Self::C0;
+    /// The widest tier of the tree.
+    pub const TOP: Self = Self::C1;
+    const ALL: &[Self; COLUMNS] = {
+        use Column::*;
+        &[C0, C1, C2, C3, C4, C5, C6, C7, C8, C9]
+    };
 
     pub fn at(index: usize) -> Self {
-        Self(index as u8)
+        Self::ALL[index]
     }
 
+    #[inline]
     pub fn index(self) -> usize {
-        usize::from(self.0)
+        self as usize
+    }
+
+    /// The columns from the widest tier to this one.
+    #[inline]
+    pub fn and_above(self) -> &'static [Self] {
+        &Self::ALL[1..=self.index()]
     }
 }
 
@@ -158,10 +172,10 @@ impl Layout {
         self.column(level) != Column::NODE
     }
 
-    /// The indexes of the tree's tiers, widest first.
+    /// The tree's tiers, widest first.
     #[inline]
-    pub fn tiers(&self) -> Range<usize> {
-        1..self.last_tier.index() + 1
+    pub fn tiers(&self) -> &'static [Column] {
+        self.last_tier.and_above()
     }
 
     /// Fills every column but the node's own. `domain` numbers a name within a column; a domain

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::{Judge, describe, most_lenient, none_or_most};
-use crate::cluster::Column;
 use crate::safety::{Goal, Pool, Search, Tally, best_goal};
 use crate::{Cluster, Level, Shape, Site, StorageType, TypeCounts, TypeSet};
 
@@ -124,7 +123,7 @@ impl Judge {
         let (tally, layout) = (&self.tally, &cluster.layout);
         let (striped, ideal) =
             (left.shape == Shape::ErasureCoded, Goal::ideal(cluster, true, left.expected));
-        let tiers = if left.shape == Shape::RackAware { 0..0 } else { layout.tiers() };
+        let tiers = if left.shape == Shape::RackAware { &[] } else { layout.tiers() };
         self.trimming.choices.clear();
         for (place, &index) in self.trimming.indexes.iter().enumerate() {
             let replica = &left.replicas[index];
@@ -142,7 +141,7 @@ impl Judge {
             let worth = Worth {
                 safety,
                 wanted: u8::from(!singled_out) << 1 | u8::from(alone),
-                nearness: Reverse(tiers.clone().map(|t| tally.beside(site, Column::at(t))).sum()),
+                nearness: Reverse(tiers.iter().map(|&tier| tally.beside(site, tier)).sum()),
                 overdue_ms: Reverse(if overdue { replica.silent_ms } else { 0 }),
                 free: replica.free,
             };

@@ -1,7 +1,8 @@
 //! The order in which the data flows through the targets.
 
 use super::{Placer, Shape, Writer};
-use crate::{Cluster, NodeId, Site, StorageType};
+use crate::cluster::Column;
+use crate::{Cluster, NodeId, StorageType};
 
 /// One stop of a pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,29 +31,33 @@ impl Placer {
             Target::New(node, _) => cluster.site(node),
             Target::Chosen(index) => &held[index as usize],
         };
-        // The node's own column counts too, so the writer is nearest to itself.
-        let columns = cluster.layout.last_tier.index() + 1;
-        let shared = |a: &Site, b: &Site| {
-            a.domains[..columns].iter().zip(&b.domains).filter(|(a, b)| a == b).count()
-        };
+        let below_top = &cluster.layout.tiers()[1..];
         let mut last = match self.request.writer {
             Writer::Node(node) => cluster.site(node),
             Writer::Client(_) => &held[0],
         };
         for next in 0..stops.len() - 1 {
-            let (mut nearest, mut most) = (next, 0);
-            for (index, &stop) in stops.iter().enumerate().skip(next) {
-                let shared = shared(last, site(stop));
-                if shared > most {
-                    (nearest, most) = (index, shared);
+            // Most replicas are alone in the widest tier, and then all the rest are equally far.
+            if self.tally.beside(last, Column::TOP) > u32::from(next > 0) {
+                let (mut nearest, mut most) = (next, 0);
+                for (index, &stop) in stops.iter().enumerate().skip(next) {
+                    let shares = |column: Column| site(stop).domain(column) == last.domain(column);
+                    if shares(Column::TOP) {
+                        let tiers = below_top.iter().take_while(|&&tier| shares(tier)).count();
+                        let nearness = 1 + tiers + usize::from(shares(Column::NODE));
+                        if nearness > most {
+                            (nearest, most) = (index, nearness);
+                        }
+                    }
                 }
+                (next..nearest).rev().for_each(|index| stops.swap(index, index + 1));
             }
-            (next..nearest).rev().for_each(|index| stops.swap(index, index + 1));
             last = site(stops[next]);
         }
 
         // To repair a misplaced group, the NameNode copies a piece to the first target only.
-        if self.request.shape == Shape::ErasureCoded && !self.request.with_chosen {
+        if self.request.shape == Shape::ErasureCoded && self.chosen > 0 && !self.request.with_chosen
+        {
             let (location, chosen) = (cluster.layout.location, &held[..self.chosen as usize]);
             let is_new =
                 |stop| chosen.iter().all(|c| c.domain(location) != site(stop).domain(location));

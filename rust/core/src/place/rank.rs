@@ -97,7 +97,7 @@ pub(super) struct Aim<'a> {
     inside: bool,
     limits: ArrayVec<Limit, 8>,
     beacons: ArrayVec<Beacon, 5>,
-    spread: Range<usize>,
+    spread: &'static [Column],
 }
 
 impl<'a> Aim<'a> {
@@ -113,7 +113,7 @@ impl<'a> Aim<'a> {
             inside,
             limits: ArrayVec::new(),
             beacons: ArrayVec::new(),
-            spread: 0..0,
+            spread: &[],
         }
     }
 
@@ -127,7 +127,7 @@ impl<'a> Aim<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn limit(&mut self, limit: Limit) {
         if limit.column != Column::NODE && self.tally.held().len() >= limit.cap as usize {
             self.floor += limit.penalty(self.least(limit.column));
@@ -163,12 +163,12 @@ impl<'a> Aim<'a> {
     #[inline]
     pub fn spread(&mut self) {
         self.spread = self.scene.cluster.layout.tiers();
-        let least = self.spread.clone().map(|tier| Rank::from(self.least(Column::at(tier))));
+        let least = self.spread.iter().map(|&tier| Rank::from(self.least(tier)));
         self.floor += least.sum::<Rank>() << bit::NEARNESS;
     }
 
     /// A node's rank and the type that it would get; `None` if it can never be a target.
-    #[inline]
+    #[inline(always)]
     pub fn rank(&self, node: NodeId, knowledge: &Knowledge) -> Option<(Rank, StorageType)> {
         let (site, known) = (self.scene.cluster.site(node), knowledge.of(node));
         if self.tally.holds(site) {
@@ -211,7 +211,7 @@ impl<'a> Aim<'a> {
             }
         };
         for site in self.tally.held() {
-            site.domains[cluster.layout.tiers()].iter().copied().for_each(&mut both_ends);
+            cluster.layout.tiers().iter().for_each(|&tier| both_ends(site.domain(tier)));
             if cluster.knows(Level::Host) {
                 both_ends(cluster.domain(site, Level::Host));
             }
@@ -232,8 +232,8 @@ impl<'a> Aim<'a> {
             let inside = site.domain(beacon.column) == beacon.domain;
             rank += Rank::from(inside != beacon.attracts) << beacon.bit;
         }
-        for tier in self.spread.clone() {
-            rank += Rank::from(self.tally.beside(site, Column::at(tier))) << bit::NEARNESS;
+        for &tier in self.spread {
+            rank += Rank::from(self.tally.beside(site, tier)) << bit::NEARNESS;
         }
         if let Some(lot) = self.lot {
             rank += Rank::from(self.scene.ration.closes(site.node(), lot)) << bit::RATIONED;

@@ -78,7 +78,7 @@ fn by_trial(cluster: &Cluster, shape: Shape, storage: StorageType, replicas: u32
         let (least, most) = shares.fold((1.0, 0.0), |(a, b), s| (s.min(a), s.max(b)));
         most > 1.05 * least && later * most > ALLOWANCE - 1.0
     };
-    let tiers = (1..=cluster.layout.column(Level::Rack).index()).map(Column::at);
+    let tiers = cluster.layout.column(Level::Rack).and_above().iter().copied();
     if !tiers.clone().any(|column| skewed(&column)) {
         return Ration::default();
     }

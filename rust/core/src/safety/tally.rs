@@ -5,7 +5,9 @@ use crate::cluster::{COLUMNS, Cluster, Column, Site};
 /// The replicas of one block, counted by domain. Reused from call to call.
 #[derive(Debug, Default)]
 pub(crate) struct Tally {
+    /// Each domain's count is how far it stands above `zero`, so raising that clears them all.
     counts: Vec<u32>,
+    zero: u32,
     distinct: [u32; COLUMNS],
     held: Vec<Site>,
     width: usize,
@@ -18,10 +20,10 @@ impl Tally {
     /// Starts over with these replicas.
     #[inline]
     pub fn reset<'s>(&mut self, cluster: &Cluster, sites: impl IntoIterator<Item = &'s Site>) {
-        for site in &self.held {
-            for domain in &site.domains[..self.width] {
-                self.counts[domain.index()] = 0;
-            }
+        self.zero += self.held.len() as u32;
+        if self.zero > u32::MAX / 2 {
+            self.counts.fill(0);
+            self.zero = 0;
         }
         self.held.clear();
         self.distinct = [0; COLUMNS];
@@ -37,30 +39,35 @@ impl Tally {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, site: &Site) {
         if site.stranger {
-            self.crossed = true;
-            self.cover(site.domains.iter().map(|id| id.index() + 1).max().unwrap_or(0));
+            self.admit(site);
         }
-        for (domain, distinct) in site.domains[..self.width].iter().zip(&mut self.distinct) {
-            let count = &mut self.counts[domain.index()];
-            *distinct += u32::from(*count == 0);
-            *count += 1;
-        }
+        let (counts, zero) = (&mut self.counts[..], self.zero);
+        each_column(self.width, |column| {
+            let count = &mut counts[site.domains[column].index()];
+            self.distinct[column] += u32::from(*count <= zero);
+            *count = zero.max(*count) + 1;
+        });
         self.held.push(*site);
+    }
+
+    #[cold]
+    fn admit(&mut self, stranger: &Site) {
+        self.crossed = true;
+        self.cover(stranger.domains.iter().map(|id| id.index() + 1).max().unwrap_or(0));
     }
 
     /// Takes one replica out. The last takes its place in the order.
     #[inline]
-    pub fn remove(&mut self, index: usize) -> Site {
+    pub fn remove(&mut self, index: usize) {
         let site = self.held.swap_remove(index);
-        for (domain, distinct) in site.domains[..self.width].iter().zip(&mut self.distinct) {
-            let count = &mut self.counts[domain.index()];
+        each_column(self.width, |column| {
+            let count = &mut self.counts[site.domains[column].index()];
             *count -= 1;
-            *distinct -= u32::from(*count == 0);
-        }
-        site
+            self.distinct[column] -= u32::from(*count == self.zero);
+        });
     }
 
     /// Looks at the block as it would be with one more replica.
@@ -72,6 +79,7 @@ impl Tally {
         seen
     }
 
+    #[inline]
     pub fn truncate(&mut self, len: usize) {
         while self.held.len() > len {
             self.remove(self.held.len() - 1);
@@ -86,7 +94,9 @@ impl Tally {
     /// How many replicas share a site's domain in one column.
     #[inline]
     pub fn beside(&self, site: &Site, column: Column) -> u32 {
-        self.counts.get(site.domain(column).index()).copied().unwrap_or(0)
+        self.counts
+            .get(site.domain(column).index())
+            .map_or(0, |count| count.saturating_sub(self.zero))
     }
 
     /// Whether the site's own node has a replica.
@@ -105,5 +115,16 @@ impl Tally {
     #[inline]
     pub fn crowds(&self, column: Column) -> impl Iterator<Item = u32> {
         self.held.iter().map(move |site| self.beside(site, column))
+    }
+}
+
+/// Every cluster has two columns, and with a fixed bound the compiler unrolls the rest.
+#[inline(always)]
+fn each_column(width: usize, mut visit: impl FnMut(usize)) {
+    for column in 0..COLUMNS {
+        if column >= 2 && column >= width {
+            break;
+        }
+        visit(column);
     }
 }
