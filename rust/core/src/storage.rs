@@ -86,6 +86,22 @@ impl TypeSet {
         })
     }
 
+    /// A bit for each set, by its [`index`](Self::index), that shares a type with this one.
+    #[inline]
+    pub(crate) fn sets_met(self) -> u64 {
+        const TABLE: [u64; TypeSet::COUNT] = {
+            let (mut table, mut pair) = ([0; TypeSet::COUNT], 0);
+            while pair < TypeSet::COUNT * TypeSet::COUNT {
+                let (a, b) = (pair / TypeSet::COUNT, pair % TypeSet::COUNT);
+                table[a] |= ((a & b != 0) as u64) << b;
+                pair += 1;
+            }
+            table
+        };
+        TABLE[self.index()]
+    }
+
+    #[inline]
     pub(crate) fn index(self) -> usize {
         usize::from(self.0) % Self::COUNT
     }

@@ -20,6 +20,8 @@ pub(crate) struct Choosing {
     placer: Placer,
     chosen: Vec<Site>,
     nodes: Vec<NodeId>,
+    /// The last `TYPES` and `FALLBACKS` words, and what they say. They seldom change.
+    wanted: ([i64; 2], Wanted),
     /// The probes that Java is answering.
     pending: Range<usize>,
     pub shortage: Option<Shortage>,
@@ -28,7 +30,14 @@ pub(crate) struct Choosing {
 impl Choosing {
     pub fn new(seed: u64) -> Self {
         let placer = Placer::new(seed);
-        Self { placer, chosen: Vec::new(), nodes: Vec::new(), pending: 0..0, shortage: None }
+        Self {
+            placer,
+            chosen: Vec::new(),
+            nodes: Vec::new(),
+            wanted: Default::default(),
+            pending: 0..0,
+            shortage: None,
+        }
     }
 
     pub fn abandon(&mut self) {
@@ -43,7 +52,7 @@ impl Choosing {
     ) -> Result<i64, Fault> {
         faults::reach(Stage::Choose);
         self.abandon();
-        let (request, mut rest) = (request(roster, header)?, &*list);
+        let (request, mut rest) = (request(roster, header, self.wanted(header))?, &*list);
         self.chosen.clear();
         for &word in take(&mut rest, header[LISTED], 1)? {
             self.chosen.push(*roster.site(word)?);
@@ -85,6 +94,18 @@ impl Choosing {
         }
         self.placer.resume(cluster);
         self.reply(cluster, 0, header, list)
+    }
+
+    #[inline]
+    fn wanted(&mut self, header: &Header) -> Wanted {
+        let question = [header[TYPES], header[FALLBACKS]];
+        if self.wanted.0 != question {
+            let fallbacks =
+                words::fields(header[FALLBACKS]).map(|field| field.wrapping_sub(1) as usize);
+            let fallbacks = fallbacks.filter_map(|ordinal| StorageType::ALL.get(ordinal).copied());
+            self.wanted = (question, Wanted::new(words::type_counts(header[TYPES]), fallbacks));
+        }
+        self.wanted.1
     }
 
     /// Writes the probes from this one on or, if there are none, the targets.
@@ -144,7 +165,7 @@ pub(crate) fn client_word(client: Client) -> i64 {
 }
 
 #[inline]
-fn request(roster: Roster<'_>, header: &Header) -> Result<Request, Fault> {
+fn request(roster: Roster<'_>, header: &Header, wanted: Wanted) -> Result<Request, Fault> {
     let flag = |bit: i64| header[FLAGS] & bit != 0;
     let writer = match roster.optional_node(header[WRITER])? {
         Some(node) => Writer::Node(node),
@@ -153,12 +174,10 @@ fn request(roster: Roster<'_>, header: &Header) -> Result<Request, Fault> {
             rack: roster.optional_node((header[CLIENT] as i32).into())?,
         }),
     };
-    let fallbacks = words::fields(header[FALLBACKS]).map(|field| field.wrapping_sub(1) as usize);
-    let fallbacks = fallbacks.filter_map(|ordinal| StorageType::ALL.get(ordinal).copied());
     Ok(Request {
         shape: words::shape(header[SHAPE])?,
         count: count(header[COUNT]),
-        wanted: Wanted::new(words::type_counts(header[TYPES]), fallbacks),
+        wanted,
         writer,
         hints: Hints {
             no_local_write: flag(FLAG_NO_LOCAL_WRITE),

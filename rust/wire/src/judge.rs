@@ -84,8 +84,11 @@ fn holders<'a>(
     roster: Roster<'a>,
     header: &Header,
     mut list: &'a [i64],
-) -> Result<impl Iterator<Item = &'a Site> + use<'a>, Fault> {
+) -> Result<impl Iterator<Item = &'a Site> + Clone + use<'a>, Fault> {
     let listed = take(&mut list, header[LISTED], 1)?;
-    listed.iter().try_for_each(|&word| roster.site(word).map(drop))?;
+    // Whatever is out of range is the largest, once it has no sign.
+    if let Some(largest) = listed.iter().map(|&word| word as u64).max() {
+        roster.site(largest as i64)?;
+    }
     Ok(listed.iter().filter_map(move |&word| roster.site(word).ok()))
 }

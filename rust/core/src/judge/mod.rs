@@ -17,16 +17,32 @@ pub struct Judge {
     trimming: trim::Workspace,
 }
 
+/// The sets of storage types that every one of a block's holders offers some type of.
+#[derive(Clone, Copy, Debug)]
+struct Fit(u64);
+
+impl Fit {
+    #[inline]
+    fn of<'s>(holders: impl IntoIterator<Item = &'s Site>) -> Self {
+        Self(holders.into_iter().fold(u64::MAX, |sets, site| sets & site.types.sets_met()))
+    }
+
+    #[inline]
+    fn includes(self, types: TypeSet) -> bool {
+        self.0 >> types.index() & 1 != 0
+    }
+}
+
 impl Judge {
     /// Counts each node once, however often it is listed.
-    #[inline]
-    fn count<'s>(&mut self, cluster: &Cluster, holders: impl IntoIterator<Item = &'s Site>) {
+    #[inline(always)]
+    fn count<'s>(&mut self, cluster: &Cluster, holders: impl Iterator<Item = &'s Site>) -> Fit {
         self.tally.reset(cluster, []);
-        for site in holders {
+        Fit::of(holders.inspect(|site| {
             if !self.tally.holds(site) {
-                self.tally.push(site);
+                self.tally.count(site);
             }
-        }
+        }))
     }
 }
 
@@ -35,13 +51,13 @@ impl Judge {
 #[inline]
 fn most_lenient<'c, T, K: Ord + Default>(
     cluster: &'c Cluster,
-    tally: &mut Tally,
-    mut measure: impl FnMut(&'c Pool, &mut Tally) -> (K, T),
+    fit: Fit,
+    mut measure: impl FnMut(&'c Pool) -> (K, T),
 ) -> (K, T) {
     let mut best: Option<(K, T)> = None;
     for &types in &cluster.confinements {
-        if tally.held().iter().all(|site| site.types.meets(types)) {
-            let found = measure(cluster.pool(types), tally);
+        if fit.includes(types) {
+            let found = measure(cluster.pool(types));
             if found.0 == K::default() {
                 return found;
             }
@@ -50,7 +66,7 @@ fn most_lenient<'c, T, K: Ord + Default>(
             }
         }
     }
-    best.unwrap_or_else(|| measure(cluster.pool(TypeSet::ALL), tally))
+    best.unwrap_or_else(|| measure(cluster.pool(TypeSet::ALL)))
 }
 
 /// A key for [`most_lenient`] under which one pool can pass a block, and otherwise the largest lack

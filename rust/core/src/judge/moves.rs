@@ -12,12 +12,12 @@ impl Judge {
         &mut self,
         cluster: &Cluster,
         shape: Shape,
-        holders: impl IntoIterator<Item = &'s Site>,
+        holders: impl IntoIterator<Item = &'s Site, IntoIter: Clone>,
         source: &'s Site,
         target: &Site,
     ) -> bool {
         let others = holders.into_iter().filter(|site| site.node() != target.node());
-        self.count(cluster, others.chain([source]));
+        self.count(cluster, others.clone().chain([source]));
         let objection = self.objection(cluster, shape, source, target, false);
         if log::log_enabled!(log::Level::Debug) {
             let answer = objection.map_or("allowed".into(), |column| {
@@ -28,7 +28,7 @@ impl Judge {
                 "Move of {} to {}, for a block on {}: {answer}.",
                 cluster.describe(source),
                 cluster.describe(target),
-                describe(cluster, self.tally.held())
+                describe(cluster, others)
             );
         }
         objection.is_none()
@@ -52,7 +52,7 @@ impl Judge {
                 return false;
             }
             let named = layout.levels.contains(&column) || column == layout.location;
-            let third_rack = tally.held().len() as u32 - extra == 3
+            let third_rack = tally.distinct(Column::NODE) - extra == 3
                 && tally.distinct(column) == 3
                 && column <= layout.column(Level::Rack)
                 && !(column == layout.location && layout.location_may_be_host);

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Judge, describe, most_lenient, none_or_most};
+use super::{Fit, Judge, describe, most_lenient, none_or_most};
 use crate::safety::{Goal, Pool, Search, Tally, best_goal};
 use crate::{Cluster, Level, Shape, Site, StorageType, TypeCounts, TypeSet};
 
@@ -179,7 +179,7 @@ impl Judge {
             let subset = &mut self.trimming.subset;
             subset.reset(cluster, left.replicas.iter().map(|replica| &replica.site));
             let at_first = shortfall(cluster, subset, left.expected);
-            let before = shortfall(cluster, &mut self.tally, left.expected).min(at_first);
+            let before = shortfall(cluster, &self.tally, left.expected).min(at_first);
             subset.reset(cluster, without(self.tally.held(), place));
             if shortfall(cluster, subset, left.expected) <= before {
                 return Some(place);
@@ -205,12 +205,12 @@ fn without(sites: &[Site], place: usize) -> impl Iterator<Item = &Site> + Clone 
 }
 
 /// How many domains the block lacks, of those that the cluster could give it.
-fn shortfall(cluster: &Cluster, tally: &mut Tally, expected: u32) -> u32 {
-    let missing = |pool: &Pool, tally: &mut Tally| {
+fn shortfall(cluster: &Cluster, tally: &Tally, expected: u32) -> u32 {
+    let missing = |pool: &Pool| {
         let lack = pool.replicas(cluster, expected).goal.missing(tally).into_iter().sum();
         (none_or_most(lack), lack)
     };
-    most_lenient(cluster, tally, missing).1
+    most_lenient(cluster, Fit::of(tally.held()), missing).1
 }
 
 /// The levels at which the block has no domain to spare and this replica is alone in its own.

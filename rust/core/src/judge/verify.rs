@@ -1,6 +1,7 @@
 //! Whether a block is safe, and the fewest new replicas that would make it so.
 
 use super::{Judge, describe, most_lenient, none_or_most};
+use crate::cluster::Column;
 use crate::safety::{Goal, Pool, Tally, best_goal};
 use crate::{Cluster, Level, Shape, Site, Verify};
 
@@ -27,11 +28,12 @@ impl Judge {
         &mut self,
         cluster: &Cluster,
         shape: Shape,
-        holders: impl IntoIterator<Item = &'s Site>,
+        holders: impl IntoIterator<Item = &'s Site, IntoIter: Clone>,
         expected: u32,
     ) -> Verdict {
-        self.count(cluster, holders);
-        let (_, verdict) = most_lenient(cluster, &mut self.tally, |pool, tally| {
+        let holders = holders.into_iter();
+        let (fit, tally) = (self.count(cluster, holders.clone()), &mut self.tally);
+        let (_, verdict) = most_lenient(cluster, fit, |pool| {
             let verdict = match shape {
                 Shape::ErasureCoded => of_pieces(cluster, pool, tally, expected),
                 _ => of_replicas(cluster, pool, tally, expected),
@@ -39,7 +41,7 @@ impl Judge {
             (none_or_most(verdict.needed), verdict)
         });
         if log::log_enabled!(log::Level::Debug) {
-            self.log_verdict(cluster, &verdict);
+            log_verdict(&describe(cluster, holders), &verdict);
         }
         verdict
     }
@@ -50,35 +52,35 @@ impl Judge {
         &mut self,
         cluster: &Cluster,
         shape: Shape,
-        holders: impl IntoIterator<Item = &'s Site>,
+        holders: impl IntoIterator<Item = &'s Site, IntoIter: Clone>,
         expected: u32,
     ) -> [bool; Level::COUNT] {
-        self.count(cluster, holders);
-        let (_, breaches) = most_lenient(cluster, &mut self.tally, |pool, tally| {
+        let holders = holders.into_iter();
+        let (fit, tally) = (self.count(cluster, holders.clone()), &self.tally);
+        let (_, breaches) = most_lenient(cluster, fit, |pool| {
             let breaches = match shape {
-                Shape::ErasureCoded => pool.pieces(cluster, expected).caps.broken(tally),
+                Shape::ErasureCoded => {
+                    pool.pieces(cluster, expected).caps.broken(tally, holders.clone())
+                }
                 _ => pool.replicas(cluster, expected).goal.missing(tally).map(|count| count > 0),
             };
             (breaches, breaches)
         });
         breaches
     }
+}
 
-    #[cold]
-    fn log_verdict(&self, cluster: &Cluster, verdict: &Verdict) {
-        let holders = describe(cluster, self.tally.held());
-        match *verdict {
-            Verdict { needed: 0, .. } => log::debug!("Verified {holders}: safe."),
-            Verdict { needed, level, missing, .. } => {
-                log::debug!(
-                    "Verified {holders}: lacks {missing} {level}(s), and needs {needed} more."
-                );
-            }
+#[cold]
+fn log_verdict(holders: &str, verdict: &Verdict) {
+    match *verdict {
+        Verdict { needed: 0, .. } => log::debug!("Verified {holders}: safe."),
+        Verdict { needed, level, missing, .. } => {
+            log::debug!("Verified {holders}: lacks {missing} {level}(s), and needs {needed} more.");
         }
     }
 }
 
-#[inline]
+#[inline(always)]
 fn of_replicas(cluster: &Cluster, pool: &Pool, tally: &mut Tally, expected: u32) -> Verdict {
     let reach = pool.replicas(cluster, expected);
     let mut goal = reach.goal;
@@ -118,7 +120,7 @@ fn fewest_crossed(
     least: u32,
     expected: u32,
 ) -> u32 {
-    let held = tally.held().len() as u32;
+    let held = tally.distinct(Column::NODE);
     let most = Goal::ideal(cluster, true, u32::MAX).domains.into_iter().sum();
     let would_do = |&picks: &u32| {
         let aim = &pool.replicas(cluster, expected.max(held + picks)).goal;

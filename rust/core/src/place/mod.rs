@@ -45,6 +45,13 @@ struct Pick {
     marks: u8,
 }
 
+impl Pick {
+    #[inline]
+    fn of(candidate: Candidate, role: Role, knowledge: &Knowledge) -> Self {
+        Self { candidate, role, marks: knowledge.of(candidate.node).marks }
+    }
+}
+
 /// A workspace for one placement at a time. It allocates only to grow.
 ///
 /// Call [`place`](Self::place); or call [`begin`](Self::begin), and then [`learn`](Self::learn)
@@ -54,7 +61,8 @@ struct Pick {
 pub struct Placer {
     rng: SmallRng,
     request: Request,
-    favored: Vec<NodeId>,
+    /// The favored nodes, and then the writer if it is to be preferred.
+    asked: Vec<(NodeId, Role)>,
     /// How many replicas the block had. They come first in the tally, and the picks follow.
     chosen: u32,
     /// They are all on nodes that could have been picked.
@@ -81,7 +89,7 @@ impl Placer {
         Self {
             rng: SmallRng::seed_from_u64(seed),
             request: Request::default(),
-            favored: Vec::new(),
+            asked: Vec::new(),
             chosen: 0,
             chosen_in_pool: true,
             lot: 0,
@@ -179,8 +187,15 @@ impl Placer {
         for &node in given.excluded {
             self.knowledge.edit(node).marks |= mark::EXCLUDED;
         }
-        self.favored.clear();
-        self.favored.extend(given.favored.iter().copied());
+        self.asked.clear();
+        self.asked.extend(given.favored.iter().map(|&node| (node, Role::Favored)));
+        let Hints { no_local_write, no_local_preference, .. } = self.request.hints;
+        if let Writer::Node(node) = self.request.writer
+            && self.chosen == 0
+            && !(no_local_write | no_local_preference)
+        {
+            self.asked.push((node, Role::Writer));
+        }
         self.care.reset();
         self.spares.clear();
         self.keep(0);
@@ -216,7 +231,7 @@ impl Placer {
     }
 
     /// The best node for the next pick. If it is yet to be probed, also asks about spares.
-    #[inline]
+    #[inline(always)]
     fn pick(&mut self, scene: &Scene<'_>, spares: u32) -> Option<Pick> {
         let mut aim = Aim::new(scene, &self.tally, &self.lacking, self.chosen_in_pool);
         let (standard, end) = self.care.phase().unwrap_or((&self.healthy, self.request.count));
@@ -230,49 +245,27 @@ impl Placer {
         else {
             return asked;
         };
-        let pick = |candidate: Candidate, knowledge: &Knowledge| Pick {
-            candidate,
-            role,
-            marks: knowledge.of(candidate.node).marks,
-        };
+        let pick = Pick::of(candidate, role, &self.knowledge);
         if spares > 0 && self.knowledge.ask(candidate.node, candidate.storage) {
-            for _ in 0..spares {
-                if !self.picker.ties.is_empty() {
-                    break;
-                }
-                if let Some(spare) = self.picker.pick(&aim, ceiling, &self.knowledge, &mut self.rng)
-                {
-                    self.spares.push(pick(spare, &self.knowledge));
-                    self.knowledge.ask(spare.node, spare.storage);
-                }
-            }
-            // Good nodes are so scarce that they had to be sought one by one: settle them all.
-            for tie in &self.picker.ties {
-                self.knowledge.ask(tie.node, tie.storage);
-            }
+            let (picker, knowledge) = (&mut self.picker, &mut self.knowledge);
+            picker.spares(&aim, ceiling, spares, knowledge, &mut self.rng, |spare, knowledge| {
+                self.spares.push(Pick::of(spare, role, knowledge));
+            });
         }
-        Some(pick(candidate, &self.knowledge))
+        Some(pick)
     }
 
     /// The best of the favored nodes and the writer; of equals, the first.
-    #[inline]
+    #[inline(always)]
     fn best_asked(&self, aim: &Aim<'_>) -> Option<Pick> {
         let mut best: Option<Pick> = None;
-        let mut offer = |node: NodeId, role: Role, bit: u8| {
-            let Some((rank, storage)) = aim.rank(node, &self.knowledge) else { return };
-            let rank = rank::asked(rank, bit);
+        for &(node, role) in &self.asked {
+            let Some((rank, storage)) = aim.rank(node, &self.knowledge) else { continue };
+            let line = if role == Role::Favored { bit::NOT_FAVORED } else { bit::NOT_WRITER };
+            let rank = rank::asked(rank, line);
             if best.is_none_or(|best| rank < best.candidate.rank) {
-                let marks = self.knowledge.of(node).marks;
-                best = Some(Pick { candidate: Candidate { rank, node, storage }, role, marks });
+                best = Some(Pick::of(Candidate { rank, node, storage }, role, &self.knowledge));
             }
-        };
-        self.favored.iter().for_each(|&node| offer(node, Role::Favored, bit::NOT_FAVORED));
-        let Hints { no_local_write, no_local_preference, .. } = self.request.hints;
-        if let Writer::Node(node) = self.request.writer
-            && self.chosen == 0
-            && !(no_local_write | no_local_preference)
-        {
-            offer(node, Role::Writer, bit::NOT_WRITER);
         }
         best
     }
@@ -287,7 +280,7 @@ impl Placer {
             && !known.roomless.contains(pick.candidate.storage)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, cluster: &Cluster, pick: Pick) {
         self.count_in(self.picks.len(), pick);
         self.tally.push(cluster.site(pick.candidate.node));

@@ -38,12 +38,12 @@ pub(super) struct Picker {
     edges: Vec<u32>,
     cells: Vec<Cell>,
     /// All the best nodes, if the last search had to go node by node.
-    pub ties: Vec<Candidate>,
+    ties: Vec<Candidate>,
 }
 
 impl Picker {
     /// One of the best nodes that rank below `ceiling`.
-    #[inline]
+    #[inline(always)]
     pub fn pick(
         &mut self,
         aim: &Aim<'_>,
@@ -79,6 +79,32 @@ impl Picker {
             offered = offered.without(storage.into());
         }
         self.search(aim, ceiling, knowledge, rng)
+    }
+
+    /// Draws for the same pick again, and asks about each node drawn.
+    #[inline(never)]
+    pub fn spares(
+        &mut self,
+        aim: &Aim<'_>,
+        ceiling: Rank,
+        count: u32,
+        knowledge: &mut Knowledge,
+        rng: &mut SmallRng,
+        mut keep: impl FnMut(Candidate, &Knowledge),
+    ) {
+        for _ in 0..count {
+            if !self.ties.is_empty() {
+                break;
+            }
+            if let Some(spare) = self.pick(aim, ceiling, knowledge, rng) {
+                keep(spare, knowledge);
+                knowledge.ask(spare.node, spare.storage);
+            }
+        }
+        // Good nodes are so scarce that they had to be sought one by one: settle them all.
+        for tie in &self.ties {
+            knowledge.ask(tie.node, tie.storage);
+        }
     }
 
     #[inline(never)]

@@ -26,6 +26,9 @@ impl Placer {
         if stops.len() < 2 {
             return;
         }
+        if self.request.shape == Shape::ErasureCoded && self.chosen == 0 {
+            return order_group(stops);
+        }
 
         let site = |stop: Target| match stop {
             Target::New(node, _) => cluster.site(node),
@@ -56,8 +59,7 @@ impl Placer {
         }
 
         // To repair a misplaced group, the NameNode copies a piece to the first target only.
-        if self.request.shape == Shape::ErasureCoded && self.chosen > 0 && !self.request.with_chosen
-        {
+        if self.request.shape == Shape::ErasureCoded && !self.request.with_chosen {
             let (location, chosen) = (cluster.layout.location, &held[..self.chosen as usize]);
             let is_new =
                 |stop| chosen.iter().all(|c| c.domain(location) != site(stop).domain(location));
@@ -66,4 +68,13 @@ impl Placer {
             }
         }
     }
+}
+
+/// A new group has no pipeline: the client writes to every piece itself. But a small file uses
+/// only the first data pieces and the parity pieces, which come last. Those get the first picks,
+/// as these lie farthest apart.
+fn order_group(picks: &mut [Target]) {
+    // The policy is not told the scheme. This is right for RS-6-3, RS-10-4, RS-3-2 and XOR-2-1.
+    let parity = picks.len().div_ceil(4);
+    picks[1..].rotate_left(parity);
 }

@@ -91,10 +91,15 @@ impl Caps {
     }
 
     /// The levels at which some domain holds more than its cap.
-    pub fn broken(&self, tally: &Tally) -> [bool; Level::COUNT] {
+    pub fn broken<'s>(
+        &self,
+        tally: &Tally,
+        holders: impl Iterator<Item = &'s Site> + Clone,
+    ) -> [bool; Level::COUNT] {
         let mut broken = [false; Level::COUNT];
         for (cap, level) in self.0.iter().zip(Self::LEVELS) {
-            broken[level as usize] |= tally.crowds(cap.column).any(|count| count > cap.pieces);
+            broken[level as usize] |=
+                holders.clone().any(|site| tally.beside(site, cap.column) > cap.pieces);
         }
         broken
     }

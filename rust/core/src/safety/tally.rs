@@ -8,6 +8,8 @@ pub(crate) struct Tally {
     /// Each domain's count is how far it stands above `zero`, so raising that clears them all.
     counts: Vec<u32>,
     zero: u32,
+    /// The replicas counted, so no count is higher.
+    len: u32,
     distinct: [u32; COLUMNS],
     held: Vec<Site>,
     width: usize,
@@ -20,7 +22,7 @@ impl Tally {
     /// Starts over with these replicas.
     #[inline]
     pub fn reset<'s>(&mut self, cluster: &Cluster, sites: impl IntoIterator<Item = &'s Site>) {
-        self.zero += self.held.len() as u32;
+        self.zero += std::mem::take(&mut self.len);
         if self.zero > u32::MAX / 2 {
             self.counts.fill(0);
             self.zero = 0;
@@ -41,6 +43,14 @@ impl Tally {
 
     #[inline(always)]
     pub fn push(&mut self, site: &Site) {
+        self.count(site);
+        self.held.push(*site);
+    }
+
+    /// Counts a replica without keeping it among the [`held`](Self::held).
+    #[inline(always)]
+    pub fn count(&mut self, site: &Site) {
+        self.len += 1;
         if site.stranger {
             self.admit(site);
         }
@@ -50,7 +60,6 @@ impl Tally {
             self.distinct[column] += u32::from(*count <= zero);
             *count = zero.max(*count) + 1;
         });
-        self.held.push(*site);
     }
 
     #[cold]
@@ -63,6 +72,7 @@ impl Tally {
     #[inline]
     pub fn remove(&mut self, index: usize) {
         let site = self.held.swap_remove(index);
+        self.len -= 1;
         each_column(self.width, |column| {
             let count = &mut self.counts[site.domains[column].index()];
             *count -= 1;

@@ -1,6 +1,7 @@
 //! Targets on random clusters, against the oracle.
 
 use strew_core::{Balance, Shape};
+use strew_core::{Cluster, Facts, Given, Judge, NodeSpec, Placer, Request, Settings, Target};
 
 use crate::call::nodes_of;
 use crate::oracle;
@@ -52,6 +53,28 @@ fn every_fresh_write_on_a_healthy_cluster_passes_verify() {
             assert!(passes, "{world}\n{call:?}\n{placed:?}\n{verdict:?}");
         }
     });
+}
+
+#[test]
+fn the_pieces_that_a_small_file_uses_pass_verify() {
+    let schemes = [(6, 3), (10, 4), (3, 2), (2, 1)];
+    for (racks, (data, parity)) in itertools::iproduct!(1..=15, schemes) {
+        let names: Vec<_> = (0..racks * 14).map(|node| format!("/rack{}", node % racks)).collect();
+        let spec = |location| NodeSpec { location, ..NodeSpec::default() };
+        let nodes: Vec<_> = names.iter().map(|name| spec(name.as_str())).collect();
+        let cluster = Cluster::new(&Settings::default(), &Default::default(), &nodes);
+        let (mut placer, shape) = (Placer::new(racks), Shape::ErasureCoded);
+        let request = Request::new(shape, (data + parity) as u32);
+        let group = placer.place(&cluster, &request, Given::default(), |_| Facts::HEALTHY).pipeline;
+        for cells in 1..=data {
+            let used = group[..cells].iter().chain(&group[data..]).map(|target| match target {
+                Target::New(node, _) => cluster.site(*node),
+                Target::Chosen(_) => unreachable!("the group is new"),
+            });
+            let verdict = Judge::default().verify(&cluster, shape, used, (cells + parity) as u32);
+            assert_eq!(verdict.needed, 0, "{cells} cells of {data}+{parity} on {racks} racks");
+        }
+    }
 }
 
 #[test]

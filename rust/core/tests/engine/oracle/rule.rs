@@ -255,6 +255,11 @@ impl Replay<'_> {
 
 /// The order in which the data should flow through these picks.
 pub fn pipeline(world: &World, call: &Call, picks: &[Copy]) -> Vec<Copy> {
+    if call.shape == Shape::ErasureCoded && call.chosen.is_empty() && picks.len() > 1 {
+        // The first data piece, the other data pieces, and the parity pieces.
+        let data = 1 + picks.len().div_ceil(4);
+        return [&picks[..1], &picks[data..], &picks[1..data]].concat();
+    }
     let (tree, all) = (&world.tree, [&call.chosen, picks].concat());
     let mut rest = if call.with_chosen { all.clone() } else { picks.to_vec() };
     let writer = call.writer.filter(|&writer| !world.nodes[writer].outside);
