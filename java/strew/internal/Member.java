@@ -16,10 +16,9 @@ final class Member {
   int id;
 
   private final String name;
-  private final String address;
+  private final String endpoint;
   private final String location;
   private final String upgradeDomain;
-  private final int port;
   private final AdminStates state;
   private final Disks mirrored;
 
@@ -31,8 +30,7 @@ final class Member {
     this.node = node;
     descriptor = node instanceof DatanodeDescriptor ? (DatanodeDescriptor) node : null;
     name = node.getHostName();
-    address = node.getIpAddr();
-    port = node.getXferPort();
+    endpoint = node.getXferAddr();
     location = node.getNetworkLocation();
     upgradeDomain = node.getUpgradeDomain();
     state = node.getAdminState();
@@ -46,11 +44,12 @@ final class Member {
 
   /** Whether the node, or a copy of it, is in the failure domains that Rust has for it. */
   boolean standsAs(DatanodeInfo given) {
-    return Objects.equals(location, given.getNetworkLocation())
-        && Objects.equals(upgradeDomain, given.getUpgradeDomain())
-        && Objects.equals(address, given.getIpAddr())
-        && Objects.equals(name, given.getHostName())
-        && port == given.getXferPort();
+    // Hadoop's own record keeps the very same strings until the node registers again.
+    return location == given.getNetworkLocation()
+            && upgradeDomain == given.getUpgradeDomain()
+            && endpoint == given.getXferAddr()
+            && name == given.getHostName()
+        || readsAs(given);
   }
 
   /** Whether it is still in the topology, in the same place. */
@@ -86,7 +85,13 @@ final class Member {
   }
 
   void describe(Letter letter) {
-    letter.text(name).text(address).number(port).text(location).text(upgradeDomain);
+    // If these two have changed since, so has the endpoint, and the next look shows it.
+    letter
+        .text(name)
+        .text(node.getIpAddr())
+        .number(node.getXferPort())
+        .text(location)
+        .text(upgradeDomain);
     letter.number(service());
     mirrored.describe(letter);
   }
@@ -96,6 +101,13 @@ final class Member {
     Letter letter = new Letter().text(name).text(name).number(0).text(location).text(null);
     Disks.NONE.describe(letter.number(Wire.SERVICE_NORMAL));
     return letter;
+  }
+
+  private boolean readsAs(DatanodeInfo given) {
+    return Objects.equals(location, given.getNetworkLocation())
+        && Objects.equals(upgradeDomain, given.getUpgradeDomain())
+        && Objects.equals(endpoint, given.getXferAddr())
+        && Objects.equals(name, given.getHostName());
   }
 
   private int service() {

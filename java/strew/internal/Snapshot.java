@@ -35,7 +35,7 @@ final class Snapshot {
   /** They have no weight until Rust hears of their disks. */
   private final Member[] newcomers;
 
-  private final Map<Node, Member> byIdentity;
+  private final IdentityHashMap<Node, Member> byIdentity;
 
   /** Clients and fsck pass copies. */
   private final Map<Node, Member> byEquality;
@@ -49,7 +49,7 @@ final class Snapshot {
     members = new Member[nodes.size()];
     newcomers = nodes.stream().filter(Member::isNewcomer).toArray(Member[]::new);
     // Sparse, so that most lookups take one step.
-    byIdentity = new IdentityHashMap<>(2 * members.length);
+    byIdentity = new IdentityHashMap<>(4 * members.length);
     byEquality = new HashMap<>(2 * members.length);
     for (Member member : nodes) {
       byIdentity.put(member.node, member);

@@ -86,9 +86,9 @@ fn holders<'a>(
     mut list: &'a [i64],
 ) -> Result<impl Iterator<Item = &'a Site> + Clone + use<'a>, Fault> {
     let listed = take(&mut list, header[LISTED], 1)?;
-    // Whatever is out of range is the largest, once it has no sign.
-    if let Some(largest) = listed.iter().map(|&word| word as u64).max() {
-        roster.site(largest as i64)?;
+    let known = roster.cluster.len() + roster.strangers.len();
+    if listed.iter().any(|&word| word as usize >= known) {
+        return Err(Fault::Malformed("node"));
     }
     Ok(listed.iter().filter_map(move |&word| roster.site(word).ok()))
 }

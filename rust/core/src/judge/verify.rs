@@ -1,6 +1,6 @@
 //! Whether a block is safe, and the fewest new replicas that would make it so.
 
-use super::{Judge, describe, most_lenient, none_or_most};
+use super::{Fit, Judge, describe, most_lenient, none_or_most};
 use crate::cluster::Column;
 use crate::safety::{Goal, Pool, Tally, best_goal};
 use crate::{Cluster, Level, Shape, Site, Verify};
@@ -32,14 +32,16 @@ impl Judge {
         expected: u32,
     ) -> Verdict {
         let holders = holders.into_iter();
-        let (fit, tally) = (self.count(cluster, holders.clone()), &mut self.tally);
-        let (_, verdict) = most_lenient(cluster, fit, |pool| {
-            let verdict = match shape {
-                Shape::ErasureCoded => of_pieces(cluster, pool, tally, expected),
-                _ => of_replicas(cluster, pool, tally, expected),
-            };
-            (none_or_most(verdict.needed), verdict)
-        });
+        let keyed = |verdict: Verdict| (none_or_most(verdict.needed), verdict);
+        let (_, verdict) = if shape == Shape::ErasureCoded {
+            let (tally, location) = (&mut self.tally, cluster.layout.location);
+            tally.reset(cluster, []);
+            let fit = Fit::of(holders.clone().inspect(|site| tally.count_in(site, location)));
+            most_lenient(cluster, fit, |pool| keyed(of_pieces(cluster, pool, tally, expected)))
+        } else {
+            let (fit, tally) = (self.count(cluster, holders.clone()), &mut self.tally);
+            most_lenient(cluster, fit, |pool| keyed(of_replicas(cluster, pool, tally, expected)))
+        };
         if log::log_enabled!(log::Level::Debug) {
             log_verdict(&describe(cluster, holders), &verdict);
         }

@@ -50,20 +50,31 @@ impl Tally {
     /// Counts a replica without keeping it among the [`held`](Self::held).
     #[inline(always)]
     pub fn count(&mut self, site: &Site) {
-        self.len += 1;
-        if site.stranger {
-            self.admit(site);
-        }
+        self.admit(site);
         let (counts, zero) = (&mut self.counts[..], self.zero);
         each_column(self.width, |column| {
-            let count = &mut counts[site.domains[column].index()];
-            self.distinct[column] += u32::from(*count <= zero);
-            *count = zero.max(*count) + 1;
+            self.distinct[column] += raise(&mut counts[site.domains[column].index()], zero);
         });
     }
 
+    /// Counts a replica in one column alone.
+    #[inline(always)]
+    pub fn count_in(&mut self, site: &Site, column: Column) {
+        self.admit(site);
+        self.distinct[column.index()] +=
+            raise(&mut self.counts[site.domain(column).index()], self.zero);
+    }
+
+    #[inline(always)]
+    fn admit(&mut self, site: &Site) {
+        self.len += 1;
+        if site.stranger {
+            self.make_room_for(site);
+        }
+    }
+
     #[cold]
-    fn admit(&mut self, stranger: &Site) {
+    fn make_room_for(&mut self, stranger: &Site) {
         self.crossed = true;
         self.cover(stranger.domains.iter().map(|id| id.index() + 1).max().unwrap_or(0));
     }
@@ -137,4 +148,12 @@ fn each_column(width: usize, mut visit: impl FnMut(usize)) {
         }
         visit(column);
     }
+}
+
+/// Adds one to a count, and returns 1 if that was its first.
+#[inline(always)]
+fn raise(count: &mut u32, zero: u32) -> u32 {
+    let first = u32::from(*count <= zero);
+    *count = zero.max(*count) + 1;
+    first
 }

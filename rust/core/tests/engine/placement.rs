@@ -1,7 +1,8 @@
 //! Targets on random clusters, against the oracle.
 
-use strew_core::{Balance, Shape};
-use strew_core::{Cluster, Facts, Given, Judge, NodeSpec, Placer, Request, Settings, Target};
+use strew_core::{
+    Balance, Cluster, Facts, Given, Judge, NodeSpec, Placer, Request, Settings, Shape, Target,
+};
 
 use crate::call::nodes_of;
 use crate::oracle;
