@@ -10,7 +10,7 @@ use super::knowledge::mark;
 use super::rank::{GUARD_BITS, Scene};
 use super::{Pick, Placer, Shape};
 use crate::NodeId;
-use crate::safety::{Cap, Goal, Search, best_goal};
+use crate::safety::{Goal, Search, best_goal};
 
 #[derive(Debug, Default)]
 pub(super) struct Care {
@@ -90,8 +90,8 @@ impl Placer {
                     tally.with(site, |tally| search.reaches(&goal, tally, left - 1))
                 }
                 Standard::Pieces { caps, .. } if site.split_host => {
-                    let owed = standard.owes_location(cluster, tally, left);
-                    let once = owed.then_some(Cap { column: cluster.layout.location, pieces: 1 });
+                    let owed = standard.owed_location(cluster, tally, left);
+                    let once = owed.filter(|once| once.admits(tally, site));
                     let fill = |tally: &mut _, picks| caps.fill(sites.clone(), once, tally, picks);
                     fill(tally, left) <= 1 + tally.with(site, |tally| fill(tally, left - 1))
                 }
@@ -134,7 +134,8 @@ impl Placer {
                 Standard::Replicas(best_goal(cluster, sites, &ideal, tally, picks))
             }
             Standard::Pieces { caps, locations, repair } => {
-                let caps = caps.loosened(sites, tally, picks, total);
+                let once = self.healthy.owed_location(cluster, tally, picks);
+                let caps = caps.loosened(sites, once, tally, picks, total);
                 Standard::Pieces { caps, locations, repair }
             }
         };

@@ -2,7 +2,7 @@
 
 use super::rank::{Aim, Limit, bit};
 use super::{Request, Shape};
-use crate::safety::{Caps, Goal, Pool, Tally};
+use crate::safety::{Cap, Caps, Goal, Pool, Tally};
 use crate::{Cluster, Level};
 
 /// What the finished block is held to.
@@ -64,19 +64,21 @@ impl Standard {
                 let cluster = aim.scene.cluster;
                 let location = cluster.layout.location;
                 if aim.tally.distinct(location) < locations {
-                    let order = if self.owes_location(cluster, aim.tally, left) { 0 } else { 5 };
+                    let order = self.owed_location(cluster, aim.tally, left).map_or(5, |_| 0);
                     aim.limit(Limit::unused(location, guard(order)));
                 }
             }
         }
     }
 
-    /// Whether each of the last `left` picks must add a location, whatever the caps say. The
-    /// NameNode drops a repair that brings verify no nearer.
+    /// One piece to a location, if each of the last `left` picks must add one whatever the caps
+    /// say. The NameNode drops a repair that brings verify no nearer.
     #[inline]
-    pub fn owes_location(&self, cluster: &Cluster, tally: &Tally, left: u32) -> bool {
-        matches!(*self, Self::Pieces { locations, repair: true, .. }
-            if locations >= tally.distinct(cluster.layout.location) + left)
+    pub fn owed_location(&self, cluster: &Cluster, tally: &Tally, left: u32) -> Option<Cap> {
+        let column = cluster.layout.location;
+        let owed = matches!(*self, Self::Pieces { locations, repair: true, .. }
+            if locations >= tally.distinct(column) + left);
+        owed.then_some(Cap { column, pieces: 1 })
     }
 
     /// The levels at which the replicas after the first `chosen` did less than they could have.

@@ -32,20 +32,23 @@ impl Caps {
         Self(std::array::from_fn(|index| Cap { column: column(index), pieces: pieces[index] }))
     }
 
-    /// These caps, each raised no more than it must be for `picks` more of the nodes to fit.
+    /// These caps, each raised no more than it must be for `picks` more of the nodes to fit:
+    /// under one more cap too, if they can.
     pub fn loosened<'c>(
         &self,
         nodes: impl Iterator<Item = &'c Site> + Clone,
+        more: Option<Cap>,
         tally: &mut Tally,
         picks: u32,
         group: u32,
     ) -> Self {
         let mut caps = Self(self.0.map(|cap| Cap { pieces: group, ..cap }));
+        let more = more.filter(|_| caps.fill(nodes.clone(), more, tally, picks) == picks);
         for (index, mut low) in self.0.map(|cap| cap.pieces).into_iter().enumerate() {
             let mut high = group;
             while low < high {
                 caps.0[index].pieces = low.midpoint(high);
-                if caps.fill(nodes.clone(), None, tally, picks) == picks {
+                if caps.fill(nodes.clone(), more, tally, picks) == picks {
                     high = caps.0[index].pieces;
                 } else {
                     low = caps.0[index].pieces + 1;

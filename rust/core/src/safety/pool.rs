@@ -131,8 +131,13 @@ impl Pool {
         tally.reset(cluster, []);
         let (sites, picks) = (self.sites(cluster), count.min(self.count(Column::NODE)));
         let zones = self.zones_count_for_pieces(cluster);
-        let caps =
-            Caps::ideal(cluster, zones, count).loosened(sites.clone(), &mut tally, picks, count);
+        let caps = Caps::ideal(cluster, zones, count).loosened(
+            sites.clone(),
+            None,
+            &mut tally,
+            picks,
+            count,
+        );
         // A host in two locations may use up its cap in either, so neither can be promised.
         let whole_hosts = sites.clone().filter(|site| !site.split_host);
         let once = Cap { column: cluster.layout.location, pieces: 1 };
