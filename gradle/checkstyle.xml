@@ -39,6 +39,8 @@
     <module name="TypeName"/>
     <module name="UpperEll"/>
 
-    <module name="MissingJavadocType"/>
+    <module name="MissingJavadocType">
+      <property name="skipAnnotations" value="RunWith"/>
+    </module>
   </module>
 </module>

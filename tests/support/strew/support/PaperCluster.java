@@ -200,6 +200,11 @@ public final class PaperCluster extends Cluster {
     BlockManagerTestUtil.checkHeartbeat(blockManager());
   }
 
+  /** Has the NameNode expect one more block on each VM, as it does after choosing it. */
+  public void scheduleBlockOn(List<Vm> vms) {
+    storages(vms).forEach(DatanodeStorageInfo::incrementBlocksScheduled);
+  }
+
   /** Begins a request for this many replicas. */
   public Request replicas(int count) {
     return new Request(this, policy(), count);

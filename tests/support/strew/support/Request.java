@@ -13,6 +13,7 @@ import org.apache.hadoop.hdfs.AddBlockFlag;
 import org.apache.hadoop.hdfs.protocol.BlockStoragePolicy;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicy;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
+import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.PolicyAccess;
 import org.apache.hadoop.net.Node;
 import org.apache.hadoop.net.NodeBase;
@@ -79,10 +80,9 @@ public final class Request {
   /** Asks as the NameNode does for a new block. */
   public Placement write() {
     List<DatanodeDescriptor> wanted = favored.stream().map(cluster::node).collect(toList());
-    return cluster.placement(
-        asList(
-            PolicyAccess.chooseForNewBlock(
-                policy, count, writer, excludedCopies(), size, wanted, storagePolicy(), flags)));
+    return checked(
+        PolicyAccess.chooseForNewBlock(
+            policy, count, writer, excludedCopies(), size, wanted, storagePolicy(), flags));
   }
 
   /** Asks for this many new blocks. */
@@ -95,34 +95,51 @@ public final class Request {
     Set<Node> nodes =
         Stream.concat(holders.stream(), excluded.stream()).map(cluster::node).collect(toSet());
     Node source = writer == null ? cluster.node(holders.get(0)) : writer;
-    return cluster.placement(
-        asList(
-            policy.chooseTarget(
-                "/file",
-                count,
-                source,
-                cluster.storages(holders),
-                false,
-                nodes,
-                size,
-                storagePolicy(),
-                null)));
+    return checked(
+        policy.chooseTarget(
+            "/file",
+            count,
+            source,
+            cluster.storages(holders),
+            false,
+            nodes,
+            size,
+            storagePolicy(),
+            null));
   }
 
   /** Asks as pipeline recovery does. The result holds the survivors too. */
   public Placement recover(List<Vm> survivors) {
-    return cluster.placement(
-        asList(
-            policy.chooseTarget(
-                "/file",
-                count,
-                writer,
-                cluster.storages(survivors),
-                true,
-                excludedCopies(),
-                size,
-                storagePolicy(),
-                null)));
+    return checked(
+        policy.chooseTarget(
+            "/file",
+            count,
+            writer,
+            cluster.storages(survivors),
+            true,
+            excludedCopies(),
+            size,
+            storagePolicy(),
+            null));
+  }
+
+  @Override
+  public String toString() {
+    return count + " of " + storagePolicy + " from " + writer;
+  }
+
+  /** Holds every result to what no policy may ever do. */
+  private Placement checked(DatanodeStorageInfo[] targets) {
+    Placement placement = cluster.placement(asList(targets));
+    for (int i = 0; i < targets.length; i++) {
+      Vm vm = placement.get(i);
+      if (targets[i].getDatanodeDescriptor() != cluster.node(vm)
+          || placement.indexOf(vm) != i
+          || excluded.contains(vm)) {
+        throw new AssertionError(vm + " is a replaced, repeated or excluded node in " + placement);
+      }
+    }
+    return placement;
   }
 
   // What a client excludes reaches the policy as copies, not as the NameNode's own records.

@@ -2,10 +2,12 @@ package strew.support;
 
 import java.util.List;
 import org.apache.hadoop.fs.StorageType;
+import org.apache.hadoop.hdfs.protocol.BlockType;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicy;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementStatus;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
+import org.apache.hadoop.hdfs.server.blockmanagement.PolicyAccess;
 
 /**
  * A block or an erasure-coded group on a paper cluster, and the questions that HDFS asks about it.
@@ -34,6 +36,15 @@ public final class StoredBlock {
   public BlockPlacementStatus verify(int replication) {
     return policy.verifyBlockPlacement(
         holders.stream().map(cluster::node).toArray(DatanodeInfo[]::new), replication);
+  }
+
+  /** The verdict of the policy that an fsck request builds, on copies of the nodes. */
+  public BlockPlacementStatus asFsckSeesIt() {
+    return PolicyAccess.asFsck(cluster.nameNode().getConf(), cluster.datanodeManager())
+        .getPolicy(policy == cluster.policy() ? BlockType.CONTIGUOUS : BlockType.STRIPED)
+        .verifyBlockPlacement(
+            holders.stream().map(cluster::node).map(StoredBlock::copy).toArray(DatanodeInfo[]::new),
+            holders.size());
   }
 
   public boolean passes() {

@@ -6,6 +6,7 @@ import static strew.support.Eventually.eventually;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +25,7 @@ import org.apache.hadoop.hdfs.protocol.DatanodeID;
 import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.apache.hadoop.hdfs.server.balancer.BalancerAccess;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
+import org.apache.hadoop.hdfs.server.blockmanagement.PolicyAccess;
 import org.apache.hadoop.hdfs.server.datanode.DataNode;
 import org.apache.hadoop.hdfs.server.datanode.fsdataset.FsDatasetSpi;
 import org.apache.hadoop.hdfs.server.datanode.fsdataset.impl.FsVolumeImpl;
@@ -136,22 +138,25 @@ public final class VirtualCluster extends Cluster {
     declareDead(vms);
   }
 
-  /** Restarts every stopped DataNode, and waits until the NameNode has its blocks. */
-  public void restartStopped() throws IOException {
-    for (Map.Entry<Vm, MiniDFSCluster.DataNodeProperties> entry : stopped.entrySet()) {
-      mini.restartDataNode(entry.getValue());
-      dataNodes.put(entry.getKey(), mini.getDataNodes().get(mini.getDataNodes().size() - 1));
+  /** Restarts stopped DataNodes, and waits until the NameNode has their blocks. */
+  public void restart(Collection<Vm> vms) throws IOException {
+    for (Vm vm : vms) {
+      mini.restartDataNode(stopped.remove(vm));
+      dataNodes.put(vm, mini.getDataNodes().get(mini.getDataNodes().size() - 1));
     }
-    mini.waitActive();
-    for (Vm vm : stopped.keySet()) {
+    for (Vm vm : vms) {
       eventually(
           () -> {
+            assertThat(dataNodes.get(vm).isDatanodeFullyStarted()).isTrue();
             assertThat(node(vm).getXferPort()).isEqualTo(id(vm).getXferPort());
-            assertThat(node(vm).getStorageInfos())
-                .noneMatch(DatanodeStorageInfo::areBlockContentsStale);
+            assertReported(vm);
           });
     }
-    stopped.clear();
+  }
+
+  /** Restarts every stopped DataNode. */
+  public void restartStopped() throws IOException {
+    restart(new ArrayList<>(stopped.keySet()));
   }
 
   /** Makes the standby NameNode the active one. */
@@ -159,10 +164,16 @@ public final class VirtualCluster extends Cluster {
     mini.transitionToStandby(active);
     active = 1 - active;
     mini.transitionToActive(active);
+    // It deletes no surplus replica until each DataNode has sent a heartbeat and then a report.
+    eventually(
+        () -> {
+          mini.triggerBlockReports();
+          dataNodes.keySet().forEach(this::assertReported);
+        });
   }
 
-  /** Makes every disk this small, so that a few blocks give the Balancer something to do. */
-  public void shrinkDisks(long bytes) throws IOException {
+  /** Makes every disk this size, so that a few blocks can give the Balancer something to do. */
+  public void resizeDisks(long bytes) throws IOException {
     for (Map.Entry<Vm, DataNode> entry : dataNodes.entrySet()) {
       try (FsDatasetSpi.FsVolumeReferences disks =
           entry.getValue().getFSDataset().getFsVolumeReferences()) {
@@ -198,7 +209,7 @@ public final class VirtualCluster extends Cluster {
       out.write(content(path, blocks));
     }
     lengths.put(path, blocks);
-    eventually(() -> assertThat(blockManager().getPendingReconstructionBlocksCount()).isZero());
+    eventually(() -> assertThat(PolicyAccess.pendingBlocks(blockManager())).isZero());
   }
 
   /** Reads the whole of a file that {@link #write} wrote, and fails if a byte differs. */
@@ -231,6 +242,10 @@ public final class VirtualCluster extends Cluster {
   void stopDaemons() {
     IOUtils.closeStream(fs);
     mini.shutdown(true);
+  }
+
+  private void assertReported(Vm vm) {
+    assertThat(node(vm).getStorageInfos()).noneMatch(DatanodeStorageInfo::areBlockContentsStale);
   }
 
   // MiniDFSCluster's own client would have a replication of 0, as it was built with no DataNodes.

@@ -40,4 +40,9 @@ public final class PolicyAccess {
         manager.getNetworkTopology(),
         manager.getHost2DatanodeMap());
   }
+
+  /** The blocks with a replica that is on its way, or written but not yet reported. */
+  public static int pendingBlocks(BlockManager manager) {
+    return manager.pendingReconstruction.size();
+  }
 }
