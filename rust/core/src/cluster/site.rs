@@ -71,6 +71,7 @@ impl Column {
     pub const NODE: Self = Self::C0;
     /// The widest tier of the tree.
     pub const TOP: Self = Self::C1;
+    pub const LAST: Self = Self::C9;
     const ALL: &[Self; COLUMNS] = {
         use Column::*;
         &[C0, C1, C2, C3, C4, C5, C6, C7, C8, C9]

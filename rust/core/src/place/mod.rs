@@ -248,9 +248,16 @@ impl Placer {
         let pick = Pick::of(candidate, role, &self.knowledge);
         if spares > 0 && self.knowledge.ask(candidate.node, candidate.storage) {
             let (picker, knowledge) = (&mut self.picker, &mut self.knowledge);
-            picker.spares(&aim, ceiling, spares, knowledge, &mut self.rng, |spare, knowledge| {
-                self.spares.push(Pick::of(spare, role, knowledge));
-            });
+            picker.spares(
+                &aim,
+                candidate.rank,
+                spares,
+                knowledge,
+                &mut self.rng,
+                |spare, knowledge| {
+                    self.spares.push(Pick::of(spare, role, knowledge));
+                },
+            );
         }
         Some(pick)
     }

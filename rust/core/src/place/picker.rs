@@ -52,6 +52,7 @@ impl Picker {
         rng: &mut SmallRng,
     ) -> Option<Candidate> {
         self.ties.clear();
+        self.cells.clear();
         let cluster = aim.scene.cluster;
         let (best_type, _) = aim.by_type(cluster.types)?;
         if aim.floor + best_type >= ceiling {
@@ -78,15 +79,16 @@ impl Picker {
             }
             offered = offered.without(storage.into());
         }
-        self.search(aim, ceiling, knowledge, rng)
+        self.cut(aim);
+        self.search(aim, 0..ceiling, knowledge, rng)
     }
 
-    /// Draws for the same pick again, and asks about each node drawn.
+    /// Draws again among the nodes of the rank that the last pick found, and asks about each node drawn.
     #[inline(never)]
     pub fn spares(
         &mut self,
         aim: &Aim<'_>,
-        ceiling: Rank,
+        rank: Rank,
         count: u32,
         knowledge: &mut Knowledge,
         rng: &mut SmallRng,
@@ -96,7 +98,12 @@ impl Picker {
             if !self.ties.is_empty() {
                 break;
             }
-            if let Some(spare) = self.pick(aim, ceiling, knowledge, rng) {
+            let spare = if self.cells.is_empty() {
+                self.pick(aim, rank + 1, knowledge, rng)
+            } else {
+                self.search(aim, rank..rank + 1, knowledge, rng)
+            };
+            if let Some(spare) = spare {
                 keep(spare, knowledge);
                 knowledge.ask(spare.node, spare.storage);
             }
@@ -107,19 +114,20 @@ impl Picker {
         }
     }
 
+    /// Tries the cells whose floors are within these ranks.
     #[inline(never)]
     fn search(
         &mut self,
         aim: &Aim<'_>,
-        ceiling: Rank,
+        ranks: Range<Rank>,
         knowledge: &Knowledge,
         rng: &mut SmallRng,
     ) -> Option<Candidate> {
-        self.cut(aim);
-        let mut best = ceiling;
-        for group in self.cells.chunk_by(|a, b| a.floor == b.floor) {
+        let (mut best, first) =
+            (ranks.end, self.cells.partition_point(|cell| cell.floor < ranks.start));
+        for group in self.cells[first..].chunk_by(|a, b| a.floor == b.floor) {
             let (floor, storage) = (group[0].floor, group[0].storage);
-            if floor > best {
+            if floor > best || floor >= ranks.end {
                 break;
             }
             let lottery = aim.scene.cluster.lottery(storage);
@@ -136,7 +144,7 @@ impl Picker {
             }
             for &node in group.iter().flat_map(|cell| lottery.members(&cell.span)) {
                 let Some((rank, given)) = aim.rank(node, knowledge) else { continue };
-                if given == storage && rank <= best && rank < ceiling {
+                if given == storage && rank <= best && rank < ranks.end {
                     if rank < best {
                         self.ties.clear();
                     }
@@ -148,14 +156,16 @@ impl Picker {
         self.draw_tie(aim, rng)
     }
 
+    #[inline(never)]
     fn cut(&mut self, aim: &Aim<'_>) {
         let cluster = aim.scene.cluster;
         self.edges.clear();
         self.edges.extend([0, cluster.len() as u32]);
-        aim.edges(|edge| self.edges.push(edge));
-        self.edges.sort_unstable();
-        self.edges.dedup();
-        self.cells.clear();
+        aim.edges(|edge| {
+            if let Err(at) = self.edges.binary_search(&edge) {
+                self.edges.insert(at, edge)
+            }
+        });
         let types = aim.wanted.permitted() & cluster.types;
         for ends in self.edges.windows(2) {
             let (span, bound) = (ends[0]..ends[1], aim.bound(cluster.site(NodeId(ends[0]))));

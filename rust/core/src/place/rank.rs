@@ -175,7 +175,7 @@ impl<'a> Aim<'a> {
             return None;
         }
         let (by_type, storage) = self.by_type(known.offers(site))?;
-        let mut rank = by_type + self.by_place(site, |_| true);
+        let mut rank = by_type + self.by_place(site, Column::LAST, Column::LAST);
         if known.marks != 0 {
             let moved = |mark: u8, bit: u8| Rank::from(known.marks & mark != 0) << bit;
             rank += moved(mark::STALE, bit::STALE)
@@ -195,10 +195,12 @@ impl<'a> Aim<'a> {
 
     /// The least that the place in the tree adds to the rank of any node in a stretch that
     /// starts at this site and holds none of the [`edges`](Self::edges).
+    ///
+    /// Hosts that hold a replica are left out. Draws seldom land on one, except in a stretch so
+    /// short that it is quick to go through.
     pub fn bound(&self, site: &Site) -> Rank {
         let layout = &self.scene.cluster.layout;
-        let whole_host = |column| column == layout.column(Level::Host) && !site.split_host;
-        self.by_place(site, |column| column <= layout.last_tier || whole_host(column))
+        self.by_place(site, layout.column(Level::Rack), layout.last_tier)
     }
 
     /// The ids at which [`bound`](Self::bound) may change.
@@ -210,11 +212,8 @@ impl<'a> Aim<'a> {
                 found(span.end);
             }
         };
-        for site in self.tally.held() {
-            cluster.layout.tiers().iter().for_each(|&tier| both_ends(site.domain(tier)));
-            if cluster.knows(Level::Host) {
-                both_ends(cluster.domain(site, Level::Host));
-            }
+        for &tier in cluster.layout.column(Level::Rack).and_above() {
+            self.tally.held().iter().for_each(|site| both_ends(site.domain(tier)));
         }
         self.beacons.iter().for_each(|beacon| both_ends(beacon.domain));
         if self.lot.is_some() {
@@ -222,17 +221,18 @@ impl<'a> Aim<'a> {
         }
     }
 
+    /// Counts the replicas up to one column, and the beacons up to another.
     #[inline(always)]
-    fn by_place(&self, site: &Site, counts: impl Fn(Column) -> bool) -> Rank {
+    fn by_place(&self, site: &Site, replicas: Column, beacons: Column) -> Rank {
         let mut rank = UNASKED;
-        for limit in self.limits.iter().filter(|limit| counts(limit.column)) {
+        for limit in self.limits.iter().filter(|limit| limit.column <= replicas) {
             rank += limit.penalty(self.tally.beside(site, limit.column));
         }
-        for beacon in self.beacons.iter().filter(|beacon| counts(beacon.column)) {
+        for beacon in self.beacons.iter().filter(|beacon| beacon.column <= beacons) {
             let inside = site.domain(beacon.column) == beacon.domain;
             rank += Rank::from(inside != beacon.attracts) << beacon.bit;
         }
-        for &tier in self.spread {
+        for &tier in self.spread.iter().filter(|&&tier| tier <= replicas) {
             rank += Rank::from(self.tally.beside(site, tier)) << bit::NEARNESS;
         }
         if let Some(lot) = self.lot {
