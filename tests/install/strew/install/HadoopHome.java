@@ -1,0 +1,136 @@
+package strew.install;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.conf.Configuration;
+
+/** A Hadoop installation, laid out from the Maven jars, whose programs run as processes. */
+final class HadoopHome {
+  static final String JAVA = Paths.get(System.getProperty("java.home"), "bin", "java").toString();
+
+  private static final List<String> CLASSPATH =
+      Arrays.asList(
+          "etc/hadoop",
+          "share/hadoop/common/lib/*",
+          "share/hadoop/common/*",
+          "share/hadoop/hdfs",
+          "share/hadoop/hdfs/*");
+
+  private final Path root;
+  private final List<Program> started = new ArrayList<>();
+
+  HadoopHome(Path root) throws IOException {
+    this.root = root;
+    for (String jar : System.getProperty("hadoop.jars").split(File.pathSeparator)) {
+      copy(new File(jar), "share/hadoop/" + folderOf(new File(jar).getName()));
+    }
+    // Maven's jars lack the web pages. The servlets, /jmx among them, only need the folders.
+    for (String application : Arrays.asList("hdfs", "datanode", "static")) {
+      Files.createDirectories(path("share/hadoop/hdfs/webapps/" + application));
+    }
+    write(
+        "etc/hadoop/log4j.properties",
+        "log4j.rootLogger=WARN,console",
+        "log4j.appender.console=org.apache.log4j.ConsoleAppender",
+        "log4j.appender.console.layout=org.apache.log4j.SimpleLayout");
+    String helper = OwnAddressSocketFactory.class.getName().replace('.', '/') + ".class";
+    FileUtils.copyURLToFile(
+        getClass().getResource("/" + helper), path("etc/hadoop/" + helper).toFile());
+  }
+
+  private static String folderOf(String jar) {
+    if (jar.startsWith("hadoop-hdfs")) {
+      return "hdfs";
+    }
+    return jar.startsWith("hadoop-common") ? "common" : "common/lib";
+  }
+
+  Path path(String relative) {
+    return root.resolve(relative);
+  }
+
+  void copy(File file, String folder) throws IOException {
+    FileUtils.copyFileToDirectory(file, path(folder).toFile());
+  }
+
+  File write(String relative, String... lines) throws IOException {
+    Files.createDirectories(path(relative).getParent());
+    return Files.write(path(relative), Arrays.asList(lines)).toFile();
+  }
+
+  /** Writes a site file from settings of the form {@code key=value}. */
+  void configure(String siteFile, String... settings) throws IOException {
+    Configuration conf = new Configuration(false);
+    for (String setting : settings) {
+      String[] parts = setting.split("=", 2);
+      conf.set(parts[0], parts[1]);
+    }
+    try (OutputStream out = Files.newOutputStream(path("etc/hadoop/" + siteFile))) {
+      conf.writeXml(out);
+    }
+  }
+
+  /** Starts a JVM on Hadoop's classpath; the arguments are JVM options, a class and its own. */
+  Program start(String java, String... arguments) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.addAll(Arrays.asList(java, "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    command.addAll(Arrays.asList("-cp", String.join(File.pathSeparator, CLASSPATH)));
+    command.addAll(Arrays.asList(arguments));
+    Path log = path("program-" + started.size() + ".log");
+    ProcessBuilder builder = new ProcessBuilder(command).directory(root.toFile());
+    Program program =
+        new Program(builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(), log);
+    started.add(program);
+    return program;
+  }
+
+  /** Runs a command that must succeed, and returns what it printed. */
+  String run(String... arguments) throws IOException, InterruptedException {
+    return start(JAVA, arguments).finish(0);
+  }
+
+  void stopEverything() throws InterruptedException {
+    for (Program program : started) {
+      program.stop();
+    }
+  }
+
+  /** A process and what it has printed. */
+  static final class Program {
+    private final Process process;
+    private final Path log;
+
+    Program(Process process, Path log) {
+      this.process = process;
+      this.log = log;
+    }
+
+    String output() throws IOException {
+      return new String(Files.readAllBytes(log), UTF_8);
+    }
+
+    String finish(int status) throws IOException, InterruptedException {
+      assertThat(process.waitFor()).as("exit status, after:%n%s", output()).isEqualTo(status);
+      return output();
+    }
+
+    void assertRunning() throws IOException {
+      assertThat(process.isAlive()).as("still running, after:%n%s", output()).isTrue();
+    }
+
+    void stop() throws InterruptedException {
+      process.destroyForcibly().waitFor();
+    }
+  }
+}

@@ -1,0 +1,185 @@
+package strew.install;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Iterator;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.net.NetUtils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import strew.install.HadoopHome.Program;
+
+/** What an operator does: copy two files, set some keys, and start Hadoop's own programs. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class InstallTest {
+  private static final String NAME_NODE = "org.apache.hadoop.hdfs.server.namenode.NameNode";
+  private static final String DATA_NODE = "org.apache.hadoop.hdfs.server.datanode.DataNode";
+  private static final String BALANCER = "org.apache.hadoop.hdfs.server.balancer.Balancer";
+  private static final String FSCK = "org.apache.hadoop.hdfs.tools.DFSck";
+  private static final String DFS = "org.apache.hadoop.fs.FsShell";
+
+  /** Addresses are 127.0.RACK.VM. Stock Hadoop would often use both VMs of the shared host. */
+  private static final String[] HOST_MAP = {
+    "127.0.1.1 shared", "127.0.1.2 shared", "127.0.2.1 second", "127.0.2.2 third"
+  };
+
+  private static final int BLOCKS = 20;
+  private static final int BLOCK_SIZE = 1024;
+  private static final String COMMON = "share/hadoop/common";
+
+  private final File library = new File(System.getProperty("install.library"));
+  private final String nameNodeJava = System.getProperty("install.java", HadoopHome.JAVA);
+  private HadoopHome home;
+  private String webAddress;
+  private Program nameNode;
+
+  @BeforeAll
+  void installHadoopAndStartDataNodes(@TempDir Path folder) throws Exception {
+    home = new HadoopHome(folder);
+    home.copy(new File(System.getProperty("install.jar")), COMMON);
+    File rackScript =
+        home.write(
+            "etc/hadoop/racks.sh",
+            "#!/bin/sh",
+            "for address; do echo \"/rack$(echo \"$address\" | cut -d. -f3)\"; done");
+    assertThat(rackScript.setExecutable(true)).isTrue();
+    Iterator<Integer> ports = NetUtils.getFreeSocketPorts(2).iterator();
+    webAddress = "127.0.0.1:" + ports.next();
+    home.configure(
+        "core-site.xml",
+        "fs.defaultFS=hdfs://127.0.0.1:" + ports.next(),
+        "hadoop.tmp.dir=" + home.path("data"),
+        "net.topology.script.file.name=" + rackScript,
+        "hadoop.prometheus.endpoint.enabled=true");
+    home.configure(
+        "hdfs-site.xml",
+        "dfs.block.replicator.classname=strew.RackAwarePolicy",
+        "dfs.block.placement.ec.classname=strew.ErasureCodedPolicy",
+        "strew.host-map.file=" + home.write("etc/hadoop/host-map", HOST_MAP),
+        "dfs.namenode.http-address=" + webAddress,
+        "dfs.namenode.datanode.registration.ip-hostname-check=false",
+        "dfs.namenode.fs-limits.min-block-size=0",
+        "dfs.namenode.safemode.threshold-pct=0",
+        "dfs.namenode.safemode.extension=0",
+        "dfs.heartbeat.interval=1s",
+        "dfs.blocksize=" + BLOCK_SIZE);
+    home.write("etc/hadoop/hadoop-metrics2.properties", "*.period=1");
+    Files.write(home.path("upload"), new byte[BLOCKS * BLOCK_SIZE]);
+    home.run(NAME_NODE, "-format");
+    for (String line : HOST_MAP) {
+      startDataNode(line.split(" ")[0]);
+    }
+  }
+
+  @AfterEach
+  void stopNameNodeAndRemoveLibrary() throws Exception {
+    if (nameNode != null) {
+      nameNode.stop();
+    }
+    Files.deleteIfExists(installedLibrary());
+  }
+
+  @AfterAll
+  void stopDataNodes() throws InterruptedException {
+    home.stopEverything();
+  }
+
+  @Test
+  void jarAndLibraryServeTheShellFsckTheBalancerAndMetrics() throws Exception {
+    home.copy(library, COMMON);
+    startNameNode();
+    assertUploadAvoidsTheSharedHost("/with-library");
+
+    assertThat(home.run(BALANCER)).contains("The cluster is balanced");
+    await()
+        .untilAsserted(
+            () -> assertThat(web("/prom")).containsPattern("strew_choose_calls.* [1-9]"));
+  }
+
+  @Test
+  void theJarAloneIsEnough() throws Exception {
+    startNameNode();
+    assertUploadAvoidsTheSharedHost("/jar-alone");
+  }
+
+  @Test
+  void damagedLibraryBesideTheJarStopsTheNameNodeFromStarting() throws Exception {
+    Files.write(installedLibrary(), Arrays.copyOf(Files.readAllBytes(library.toPath()), 10_000));
+
+    assertThat(home.start(nameNodeJava, NAME_NODE).finish(1))
+        .contains(COMMON + "/libstrew_jni.so is cut short");
+  }
+
+  private void assertUploadAvoidsTheSharedHost(String file) throws Exception {
+    home.run(DFS, "-put", "upload", file);
+
+    String fsck = home.run(FSCK, file, "-files", "-blocks", "-racks");
+    assertThat(fsck).contains("is HEALTHY").containsPattern("Mis-replicated blocks:\\s+0 ");
+    assertThat(fsck.split("\n"))
+        .filteredOn(line -> line.contains(" len="))
+        .hasSize(BLOCKS)
+        .allSatisfy(
+            block ->
+                assertThat(block)
+                    .contains("/rack1/127.0.1.", "/rack2/127.0.2.1:", "/rack2/127.0.2.2:"));
+    await().until(() -> bean("name=Strew").path("ChooseCalls").asInt() >= BLOCKS);
+    assertThat(bean("name=Strew").get("Fallbacks").asInt()).isZero();
+    assertThat(nameNode.output()).doesNotContainPattern("(?i)warning.*(JNI|native method)");
+  }
+
+  private void startNameNode() throws IOException {
+    nameNode = home.start(nameNodeJava, "-Xcheck:jni", NAME_NODE);
+    await()
+        .atMost(Duration.ofMinutes(4))
+        .pollInterval(Duration.ofMillis(500))
+        .failFast(nameNode::assertRunning)
+        .ignoreExceptionsInstanceOf(IOException.class)
+        .until(() -> dataNodesWithDisks() == HOST_MAP.length);
+  }
+
+  private int dataNodesWithDisks() throws IOException {
+    return bean("name=BlockStats").at("/StorageTypeStats/0/value/nodesInService").asInt();
+  }
+
+  private void startDataNode(String address) throws IOException {
+    home.start(
+        HadoopHome.JAVA,
+        "-D" + OwnAddressSocketFactory.ADDRESS_PROPERTY + "=" + address,
+        DATA_NODE,
+        "-Dhadoop.rpc.socket.factory.class.default=" + OwnAddressSocketFactory.class.getName(),
+        "-Ddfs.datanode.data.dir=" + home.path("data/" + address),
+        "-Ddfs.datanode.hostname=" + address,
+        "-Ddfs.datanode.address=" + address + ":0",
+        "-Ddfs.datanode.ipc.address=" + address + ":0",
+        "-Ddfs.datanode.http.address=" + address + ":0");
+  }
+
+  private Path installedLibrary() {
+    return home.path(COMMON).resolve(library.getName());
+  }
+
+  private JsonNode bean(String name) throws IOException {
+    return new ObjectMapper()
+        .readTree(web("/jmx?qry=Hadoop:service=NameNode," + name))
+        .at("/beans/0");
+  }
+
+  private String web(String path) throws IOException {
+    return IOUtils.toString(URI.create("http://" + webAddress + path), UTF_8);
+  }
+}
