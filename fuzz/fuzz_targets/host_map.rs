@@ -1,22 +1,8 @@
-//! Any file gives a map of sound entries, or an error that fits on one log line.
+//! The host map's parser.
 
 #![no_main]
 
-use strew_core::host_map::HostMap;
+#[path = "../../rust/wire/tests/fuzzing/host_map.rs"]
+mod host_map;
 
-libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    let map = match HostMap::parse(file) {
-        Ok(map) => map,
-        Err(error) => {
-            assert!(!error.to_string().contains(char::is_control), "{error:?}");
-            return;
-        }
-    };
-    assert!(map.host_count() <= map.len());
-    for word in String::from_utf8_lossy(file).split([' ', '\t', ',', ';', '\r', '\n']) {
-        if let Some(entry) = map.find(word, word, Some(9866)) {
-            assert!(entry.weight.is_finite() && entry.weight >= 0.0, "{entry:?}");
-            assert_ne!(entry.host, Some(""));
-        }
-    }
-});
+libfuzzer_sys::fuzz_target!(|file: &[u8]| _ = host_map::check(file));

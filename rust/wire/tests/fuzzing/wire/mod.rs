@@ -1,0 +1,156 @@
+//! Plays a careless Java against the decoder. Whatever it sends, nothing panics, every placement
+//! ends, each reply stays within what Java will index, and each message fits on one log line.
+
+mod calls;
+mod dice;
+
+use arbitrary::Unstructured;
+use dice::Dice;
+use strew_wire::layout::*;
+use strew_wire::letter::{Reader, Writer};
+use strew_wire::{Desk, Fault, answer};
+
+/// Returns the calls and letters that were answered, by their numbers in the layout.
+pub fn check(input: &[u8]) -> Vec<i64> {
+    _ = log::set_logger(&OneLine);
+    let mut dice = Dice(Unstructured::new(input));
+    let explains = dice.one_in(4);
+    log::set_max_level(if explains { log::LevelFilter::Debug } else { log::LevelFilter::Info });
+    let desk = Desk::new(dice.below(256) as u64);
+    let mut java = Java {
+        dice,
+        desk,
+        mirror: 0,
+        nodes: 0,
+        strangers: 0,
+        opened: Vec::new(),
+        answered: Vec::new(),
+    };
+    java.rebuild();
+    while !java.dice.0.is_empty() {
+        java.step();
+    }
+    for mirror in java.opened {
+        answer(RETIRE, mirror, &[], None).unwrap();
+    }
+    java.answered
+}
+
+struct Java<'a> {
+    dice: Dice<'a>,
+    desk: Desk,
+    mirror: i64,
+    nodes: i64,
+    strangers: i64,
+    opened: Vec<i64>,
+    answered: Vec<i64>,
+}
+
+impl Java<'_> {
+    fn step(&mut self) {
+        let mut letter = Writer::default();
+        match self.dice.below(32) {
+            0..=11 => self.choose(),
+            12..=14 => self.judge(VERIFY),
+            15..=19 => self.judge(TRIM),
+            20..=21 => self.judge(MOVE),
+            22 => self.babble(),
+            23 => self.rebuild(),
+            24 => {
+                let count = self.dice.below(4);
+                let letter = self.dice.nodes(count);
+                self.strangers = self.send(INTRODUCE, letter).map_or(0, |_| count);
+            }
+            25 => {
+                let index = self.dice.below(48);
+                self.dice.node(&mut letter, index, 2, 0);
+                self.send(LOCATE, letter);
+            }
+            26 => {
+                let next = self.configure();
+                letter.number(next).0.extend(self.dice.nodes(8).0);
+                self.send(COMPARE, letter);
+            }
+            27 => {
+                letter.number(self.dice.below(2));
+                self.advice(letter);
+            }
+            28 => _ = self.send(SHORTAGE, letter),
+            29 if self.dice.one_in(8) => _ = self.send(RETIRE, letter),
+            _ => {
+                let (subject, bytes) = (self.dice.below(20), self.dice.0.arbitrary());
+                if ![RETIRE, INTRODUCE].contains(&subject) {
+                    self.send(subject, Writer(bytes.unwrap_or_default()));
+                }
+            }
+        }
+    }
+
+    fn configure(&mut self) -> i64 {
+        let letter = self.dice.settings();
+        self.send(CONFIGURE, letter).map_or(self.mirror, |reply| Reader(&reply).number().unwrap())
+    }
+
+    fn rebuild(&mut self) {
+        let rules = self.configure();
+        if rules != self.mirror {
+            (self.mirror, self.nodes, self.strangers) = (rules, 0, 0);
+        }
+        let count = self.dice.below(48);
+        let letter = self.dice.nodes(count);
+        if let Some(reply) = self.send(BUILD, letter) {
+            let words: Vec<_> =
+                reply.as_chunks().0.iter().copied().map(i64::from_be_bytes).collect();
+            let mut places = words[3..].to_vec();
+            (self.mirror, self.nodes, self.strangers) = (words[0], places.len() as i64, 0);
+            places.sort_unstable();
+            assert!(places.into_iter().eq(0..self.nodes), "each node has one id");
+        }
+    }
+
+    fn advice(&mut self, letter: Writer) {
+        if let Some(reply) = self.send(ADVISE, letter) {
+            let mut reply = Reader(&reply);
+            for _ in 0..reply.number().unwrap() {
+                let _topic_and_level = (reply.number(), reply.number());
+                assert_one_line(reply.text().unwrap());
+            }
+        }
+    }
+
+    fn send(&mut self, subject: i64, letter: Writer) -> Option<Vec<u8>> {
+        let letter = self.dice.damage(letter);
+        let outcome = answer(subject, self.mirror, &letter, Some(&mut self.desk));
+        let reply = self.note(subject, outcome)?.0;
+        if [CONFIGURE, BUILD].contains(&subject) {
+            self.opened.push(Reader(&reply).number().unwrap());
+        }
+        Some(reply)
+    }
+
+    fn note<T>(&mut self, subject: i64, outcome: Result<T, Fault>) -> Option<T> {
+        match &outcome {
+            Ok(_) => self.answered.push(subject),
+            Err(fault) => assert_one_line(&fault.to_string()),
+        }
+        outcome.ok()
+    }
+}
+
+fn assert_one_line(message: &str) {
+    assert!(!message.contains(char::is_control), "{message:?}");
+}
+
+struct OneLine;
+
+impl log::Log for OneLine {
+    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        assert_one_line(&record.args().to_string());
+    }
+
+    fn flush(&self) {}
+}
