@@ -17,6 +17,7 @@ import org.apache.hadoop.hdfs.server.blockmanagement.BlockStoragePolicySuite;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.net.Node;
+import strew.support.PaperCluster;
 import strew.support.Request;
 
 /** Calls a policy with Hadoop's own objects, which need not be those of any VM that now exists. */
@@ -48,6 +49,28 @@ final class Calls {
     List<StorageType> excess = new ArrayList<>(Collections.nCopies(surplus, StorageType.DISK));
     return policy.chooseReplicasToDelete(
         replicas, replicas, replicas.size() - surplus, excess, null, null);
+  }
+
+  /** Makes the named call once, about a block on the first three VMs and a fourth that may join. */
+  static void make(String call, PaperCluster cluster, int... fourVms) {
+    List<DatanodeStorageInfo> replicas = cluster.storages(cluster.vms(fourVms));
+    List<DatanodeInfo> nodes = new ArrayList<>(nodes(replicas));
+    switch (call) {
+      case "Choose":
+        choose(cluster.policy(), 1, null, replicas.subList(0, 3), null);
+        break;
+      case "Verify":
+        verify(cluster.policy(), replicas.subList(0, 3), 3);
+        break;
+      case "Trim":
+        trim(cluster.policy(), replicas, 1);
+        break;
+      case "Move":
+        cluster.policy().isMovable(nodes, nodes.get(0), nodes.get(3));
+        break;
+      default:
+        throw new IllegalArgumentException(call);
+    }
   }
 
   static List<DatanodeDescriptor> nodes(Collection<DatanodeStorageInfo> storages) {

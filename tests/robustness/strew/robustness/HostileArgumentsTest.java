@@ -13,12 +13,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.StorageType;
-import org.apache.hadoop.hdfs.DFSTestUtil;
+import org.apache.hadoop.hdfs.protocol.DatanodeID;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
+import org.apache.hadoop.hdfs.server.blockmanagement.BlockManagerTestUtil;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicy;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.PolicyAccess;
+import org.apache.hadoop.hdfs.server.protocol.DatanodeStorage;
 import org.apache.hadoop.net.Node;
 import org.apache.hadoop.net.NodeBase;
 import org.junit.jupiter.api.AfterAll;
@@ -230,11 +232,16 @@ class HostileArgumentsTest {
     }
 
     private static DatanodeStorageInfo stranger(int number, String location) {
-      DatanodeStorageInfo storage =
-          DFSTestUtil.createDatanodeStorageInfo(
-              "disk" + number, "127.9." + number / 256 + "." + number % 256, "/rack0", "stranger");
-      storage.getDatanodeDescriptor().setNetworkLocation(location);
-      return storage;
+      String address = "127.9." + number / 256 + "." + number % 256;
+      // Hadoop's own setter refuses some of these locations.
+      DatanodeDescriptor node =
+          new DatanodeDescriptor(new DatanodeID(address, "stranger", address, 9866, 0, 0, 0)) {
+            @Override
+            public String getNetworkLocation() {
+              return location;
+            }
+          };
+      return BlockManagerTestUtil.updateStorage(node, new DatanodeStorage("disk" + number));
     }
   }
 }

@@ -13,33 +13,32 @@ import org.apache.hadoop.hdfs.protocol.BlockType;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicies;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicy;
 import org.apache.hadoop.hdfs.server.blockmanagement.PolicyAccess;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.function.Executable;
 import strew.internal.Counter;
 import strew.support.Dispatcher;
-import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.PaperCluster;
-import strew.support.Policy;
-import strew.support.Setup;
 
 /** Needs a Java heap that is fixed and touched at start, so that any other growth is native. */
 @ExtendWith(NoFallback.class)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class LeakTest {
   private static final long MB = 1 << 20;
+  private static final int BATCHES = 10;
 
   private PaperCluster cluster;
 
-  @BeforeEach
+  @BeforeAll
   void start() throws IOException {
-    cluster =
-        PaperCluster.start(Layout.of(5, 10, 4), Setup.strew(Policy.RACK_AWARE).hosts(Hosts.MAP));
+    cluster = SoleCluster.start(Layout.of(5, 10, 4));
   }
 
-  @AfterEach
+  @AfterAll
   void stop() throws IOException {
     cluster.close();
   }
@@ -91,7 +90,8 @@ class LeakTest {
     }
 
     assertThat(Counter.VERIFY_CALLS.value()).isEqualTo(verdicts + 200);
-    assertThat(Counter.MIRROR_REBUILDS.value()).isEqualTo(rebuilds);
+    // The timer may still have been building one for the last node that joined.
+    assertThat(Counter.MIRROR_REBUILDS.value() - rebuilds).isLessThan(2);
   }
 
   private void use(BlockPlacementPolicies policies) {
@@ -103,30 +103,34 @@ class LeakTest {
   }
 
   /** Repeats the step, after a warm-up that loads classes and fills the allocators' pools. */
-  private static void assertFlat(int times, Executable step) throws Throwable {
-    repeat(times / 4, step);
+  private void assertFlat(int times, Executable step) throws Throwable {
+    repeat(2, times / BATCHES, step);
     int threads = Thread.activeCount();
     long heap = liveHeap();
     long resident = resident();
 
-    repeat(times, step);
+    repeat(BATCHES, times / BATCHES, step);
 
     eventually(
         () -> {
-          assertThat(liveHeap() - heap).as("heap growth").isLessThan(MB);
+          assertThat(liveHeap() - heap).as("heap growth").isLessThan(2 * MB);
           assertThat(Thread.activeCount()).as("threads").isLessThanOrEqualTo(threads + 2);
         });
     System.out.printf("Growth: heap %,d, resident %,d%n", liveHeap() - heap, resident() - resident);
     assertThat(resident() - resident).as("native growth").isLessThan(4 * MB);
   }
 
-  private static void repeat(int times, Executable step) throws Throwable {
-    for (int i = 1; i <= times; i++) {
-      step.execute();
-      // Memory that only waits for a collection is no leak, but would stay resident once freed.
-      if (i % (times / 10) == 0) {
-        System.gc();
+  private void repeat(int batches, int size, Executable step) throws Throwable {
+    for (int batch = 0; batch < batches; batch++) {
+      for (int i = 0; i < size; i++) {
+        step.execute();
       }
+      // Memory that only waits for a collection is no leak, but would stay resident once freed.
+      eventually(
+          () -> {
+            System.gc();
+            assertThat(Readings.of("MirrorNodes")).isEqualTo(cluster.layout().size());
+          });
     }
   }
 

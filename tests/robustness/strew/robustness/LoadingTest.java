@@ -146,6 +146,12 @@ class LoadingTest {
     assertThat(temporary).isDirectoryNotContaining("glob:**/strew*");
   }
 
+  @Test
+  void theLibraryThatShipsCannotBeMadeToPanic() throws SetupException {
+    Loader.load(null);
+    assertThatThrownBy(Faults::stages).isInstanceOf(UnsatisfiedLinkError.class);
+  }
+
   private Path beside() {
     return folder.resolve(LIBRARY);
   }
