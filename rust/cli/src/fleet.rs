@@ -97,12 +97,12 @@ impl Fleet {
         self.layers.iter().filter(|layer| layer.level != Level::UpgradeDomain)
     }
 
-    pub fn sites<'a>(&'a self, nodes: &'a [usize]) -> impl Iterator<Item = &'a Site> {
+    pub fn sites<'a>(&'a self, nodes: &'a [usize]) -> impl Iterator<Item = &'a Site> + Clone {
         nodes.iter().map(|&node| &self.sites[node])
     }
 
     /// The nodes to which the host map gives no host.
-    pub fn unmapped(&self) -> impl Iterator<Item = usize> {
+    pub fn unmapped(&self) -> impl Iterator<Item = usize> + Clone {
         self.cluster.unmapped().iter().map(|&id| self.cluster.source(id))
     }
 
