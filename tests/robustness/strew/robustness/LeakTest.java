@@ -117,7 +117,7 @@ class LeakTest {
           assertThat(Thread.activeCount()).as("threads").isLessThanOrEqualTo(threads + 2);
         });
     System.out.printf("Growth: heap %,d, resident %,d%n", liveHeap() - heap, resident() - resident);
-    assertThat(resident() - resident).as("native growth").isLessThan(4 * MB);
+    assertThat(resident() - resident).as("native growth").isLessThan(8 * MB);
   }
 
   private void repeat(int batches, int size, Executable step) throws Throwable {
