@@ -1,8 +1,8 @@
 //! Verify, add and trim, over and over, as the NameNode does them.
 
 use itertools::Itertools;
-use strew_core::StorageType::{self, Archive, Disk, Ssd};
-use strew_core::{Balance, Placer, Shape, TypeSet};
+use strew_core::StorageType::{Archive, Disk};
+use strew_core::{Balance, Shape};
 
 use crate::call::{Call, Policy, nodes_of};
 use crate::name_node::Block;
@@ -167,37 +167,4 @@ fn a_wholly_stale_zone_gets_nothing_until_it_is_back() {
             assert_eq!((block.copies.len(), world.tree.zone.distinct(&block.nodes())), (3, 2));
         }
     });
-}
-
-/// Nodes at these locations and in these upgrade domains, with these types.
-fn upgradable(levels: &str, nodes: &[(&str, &str, StorageType)]) -> World {
-    let node = |&(location, domain, storage): &(&str, &str, StorageType)| Node {
-        upgrade_domain: Some(domain.into()),
-        ..Node::at(location).offering(&[storage], 1000)
-    };
-    World::new(settings(levels, Balance::Uniform), nodes.iter().map(node).collect())
-}
-
-#[test]
-fn a_block_of_two_reaches_an_upgrade_domain_that_only_its_own_host_has() {
-    let nodes =
-        [("/r/a", "u", Disk), ("/r/b", "u", Disk), ("/r/c", "u", Disk), ("/r/a", "v", Disk)];
-    let (mut world, mut placer) = (upgradable("rack,host", &nodes), Placer::new(1));
-    let copies = vec![(0, Disk), (1, Disk)];
-    let mut block = Block { shape: Shape::RackAware, size: 2, policy: Policy::HOT, copies };
-    world.nodes[3].health.full = Disk.into();
-    assert_eq!(block.settle(&world, &mut placer), 0);
-    world.nodes[3].health.full = TypeSet::NONE;
-    block.settle(&world, &mut placer);
-    assert_eq!((block.copies.len(), block.needed(&world)), (2, 0));
-}
-
-#[test]
-fn a_repair_onto_a_type_that_widens_the_cluster_is_still_progress() {
-    let nodes = [("/a", "u", Disk), ("/b", "u", Disk), ("/b", "u", Disk), ("/b", "v", Disk)];
-    let world = upgradable("rack", &[&nodes[..], &[("/a", "w", Ssd)]].concat());
-    let copies = vec![(0, Disk), (1, Disk), (2, Disk)];
-    let mut block = Block { shape: Shape::RackAware, size: 3, policy: Policy::ALL_SSD, copies };
-    block.settle(&world, &mut Placer::new(1));
-    assert_eq!((block.copies.len(), block.needed(&world)), (3, 0));
 }

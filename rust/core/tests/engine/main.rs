@@ -4,6 +4,7 @@
 
 mod balance;
 mod call;
+mod corners;
 mod effort;
 mod judging;
 mod life_cycle;

@@ -1,13 +1,12 @@
 //! Targets on random clusters, against the oracle.
 
 use strew_core::{
-    Balance, Cluster, Facts, Given, Judge, NodeSpec, Placer, Request, Settings, Shape, Target,
+    Cluster, Facts, Given, Judge, NodeSpec, Placer, Request, Settings, Shape, Target,
 };
 
 use crate::call::nodes_of;
 use crate::oracle;
 use crate::random::cases;
-use crate::world::{Node, World, settings};
 
 fn follows_the_rule(shape: Shape) {
     cases(3000, |dice| {
@@ -90,20 +89,5 @@ fn verify_asks_for_the_fewest_replicas_that_would_do() {
             let fewest = oracle::needed(&world, shape, &holders, size);
             assert_eq!(needed, fewest, "{world}\n{shape:?}, {size} expected, on {holders:?}");
         }
-    });
-}
-
-#[test]
-fn pieces_keep_to_their_caps_when_every_host_lies_in_two_racks() {
-    // A ring: host n has a node in rack n and another in the next.
-    let node = |index: usize| Node {
-        host: Some(format!("h{}", index / 2)),
-        ..Node::at(format!("/r{}", index.div_ceil(2) % 9))
-    };
-    let world = World::new(settings("rack", Balance::Uniform), (0..18).map(node).collect());
-    cases(100, |dice| {
-        let call = dice.write(&world, Shape::ErasureCoded).hot(9);
-        let nodes = nodes_of(&call.place(&world, &mut dice.placer()).picks);
-        assert_eq!((world.tree.host.distinct(&nodes), world.tree.rack.distinct(&nodes)), (9, 9));
     });
 }
