@@ -9,14 +9,14 @@ use crate::random::cases;
 use crate::world::{Node, World, settings};
 
 #[test]
-fn pieces_keep_to_their_caps_when_every_host_lies_in_two_racks() {
-    // A ring: host n has a node in rack n and another in the next.
-    let node = |index: usize| Node {
-        host: Some(format!("h{}", index / 2)),
-        ..Node::at(format!("/r{}", index.div_ceil(2) % 9))
-    };
-    let world = World::new(settings("rack", Balance::Uniform), (0..18).map(node).collect());
-    cases(100, |dice| {
+fn pieces_keep_to_their_caps_when_most_hosts_lie_in_two_racks() {
+    cases(300, |dice| {
+        // Host n has a node in rack n, so nine pieces fit on nine hosts in nine racks.
+        let places = (0..9).flat_map(|host| [(host, host), (dice.between(0, 8), host)]);
+        let node =
+            |(rack, host)| Node { host: Some(format!("h{host}")), ..Node::at(format!("/r{rack}")) };
+        let nodes: Vec<_> = places.map(node).collect();
+        let world = World::new(settings("rack", Balance::Uniform), dice.some(nodes, 18));
         let call = dice.write(&world, Shape::ErasureCoded).hot(9);
         let nodes = nodes_of(&call.place(&world, &mut dice.placer()).picks);
         assert_eq!((world.tree.host.distinct(&nodes), world.tree.rack.distinct(&nodes)), (9, 9));
