@@ -10,7 +10,7 @@ use super::knowledge::mark;
 use super::rank::{GUARD_BITS, Scene};
 use super::{Pick, Placer, Shape};
 use crate::NodeId;
-use crate::safety::{Goal, Search, best_goal};
+use crate::safety::{Goal, Search, Tally, best_goal};
 
 #[derive(Debug, Default)]
 pub(super) struct Care {
@@ -92,8 +92,15 @@ impl Placer {
                 Standard::Pieces { caps, .. } if site.split_host => {
                     let owed = standard.owed_location(cluster, tally, left);
                     let once = owed.filter(|once| once.admits(tally, site));
-                    let fill = |tally: &mut _, picks| caps.fill(sites.clone(), once, tally, picks);
-                    fill(tally, left) <= 1 + tally.with(site, |tally| fill(tally, left - 1))
+                    let costs_no_other = |tally: &mut Tally, more| {
+                        let fill =
+                            |tally: &mut _, picks| caps.fill(sites.clone(), more, tally, picks);
+                        fill(tally, left) <= 1 + tally.with(site, |tally| fill(tally, left - 1))
+                    };
+                    // Where new locations run out, the last picks go to used ones and need hosts too.
+                    let run_out =
+                        once.is_some() && caps.fill(sites.clone(), once, tally, left) < left;
+                    costs_no_other(tally, once) && (!run_out || costs_no_other(tally, None))
                 }
                 Standard::Pieces { .. } => true,
             };
