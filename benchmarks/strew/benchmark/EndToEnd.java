@@ -16,6 +16,8 @@ import org.apache.hadoop.hdfs.protocol.ClientProtocol;
 import org.apache.hadoop.hdfs.protocol.ExtendedBlock;
 import org.apache.hadoop.hdfs.server.namenode.NNThroughputBenchmark;
 import org.apache.hadoop.io.EnumSetWritable;
+import org.apache.log4j.Level;
+import org.apache.log4j.Logger;
 import strew.support.LogCapture;
 import strew.support.PaperCluster;
 import strew.support.Policy;
@@ -89,12 +91,17 @@ public final class EndToEnd {
     conf.set("hadoop.tmp.dir", folder.toString());
     conf.set("dfs.namenode.name.dir", folder.resolve("name").toUri().toString());
     conf.setInt("dfs.blocksize", 16);
+    // Or its set-up would sleep for most blocks, until the one before has been reported.
+    conf.setInt("dfs.namenode.file.close.num-committed-allowed", 100);
     if (strew) {
       conf.set(Setup.REPLICATED_KEY, Policy.RACK_AWARE.className());
     }
     DFSTestUtil.formatNameNode(conf);
     String result = "replications per sec: ";
     try (LogCapture log = new LogCapture()) {
+      // The result comes only as a log line. The NameNode's own would slow both sides down.
+      Logger.getRootLogger().setLevel(Level.OFF);
+      Logger.getLogger(NNThroughputBenchmark.class).setLevel(Level.INFO);
       NNThroughputBenchmark.runBenchmark(
           conf,
           ("-op replication -datanodes 100 -nodesToDecommission 20 -nodeReplicationLimit 100000"
