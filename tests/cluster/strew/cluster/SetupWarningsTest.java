@@ -55,7 +55,7 @@ class SetupWarningsTest extends StrewTest {
 
     waitForPendingWarnings();
 
-    assertThat(Stream.of(Setup.STRIPED_KEY, "/default-rack", "largest zone", "host map"))
+    assertThat(Stream.of(Setup.STRIPED_KEY, "/default-rack", "largest zone", "no host"))
         .allSatisfy(text -> assertThat(log.warnings(text)).isEmpty());
   }
 
