@@ -1,6 +1,7 @@
 package strew.internal;
 
 import java.util.Objects;
+import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo.AdminStates;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
@@ -67,8 +68,10 @@ final class Member {
     return descriptor != null && mirrored.storages.length == 0;
   }
 
-  boolean offered(int type) {
-    return (mirrored.types >> type & 1) != 0;
+  /** The node's own total, which leaves out provided storage, can spare a walk over its disks. */
+  boolean mayHaveRoom(StorageType type, long least) {
+    return descriptor != null
+        && (descriptor.getRemaining() >= least || type == StorageType.PROVIDED || isNewcomer());
   }
 
   boolean weightHasDrifted(boolean freeSpaceCounts) {

@@ -30,15 +30,35 @@ final class Prober {
     desk.put(Wire.LOAD_FACTOR, keys.loadFactor);
   }
 
-  /** Answers the probes in the buffer. */
+  /**
+   * Answers the probes in the buffer. The time goes in waiting for memory, so the facts are read in
+   * short passes, within which the processor waits for all the nodes at once.
+   */
   void answer(Desk desk, Snapshot snapshot, int probes) {
+    int end = Wire.LIST + probes * Wire.PROBE_WORDS;
     long least = desk.get(Wire.LEAST_FREE);
+    for (int at = Wire.LIST; at < end; at += Wire.PROBE_WORDS) {
+      long probe = desk.get(at + Wire.PROBE_TARGET);
+      Member member = memberOf(snapshot, probe);
+      boolean counts = member.mayHaveRoom(typeOf(probe), least);
+      desk.put(
+          at + Wire.PROBE_SCHEDULED,
+          counts ? Math.max(0, member.descriptor.getBlocksScheduled(typeOf(probe))) : Wire.NONE);
+    }
     double ample = Math.max(least, desk.get(Wire.BLOCK_SIZE));
+    for (int at = Wire.LIST; at < end; at += Wire.PROBE_WORDS) {
+      long probe = desk.get(at + Wire.PROBE_TARGET);
+      long scheduled = desk.get(at + Wire.PROBE_SCHEDULED);
+      desk.put(
+          at + Wire.PROBE_FREE,
+          scheduled == Wire.NONE
+              ? 0
+              : free(memberOf(snapshot, probe), typeOf(probe), least, ample * (scheduled + 2.0)));
+    }
     long now = desk.get(Wire.STALE_AFTER_MS) == Wire.NONE ? 0 : Time.monotonicNow();
     Set<String> slow = keys.avoidSlowNodes() ? DatanodeManager.getSlowNodesUuidSet() : null;
-    for (int i = 0, at = Wire.LIST; i < probes; i++, at += Wire.PROBE_WORDS) {
-      long probe = desk.get(at + Wire.PROBE_TARGET);
-      Member member = snapshot.member((int) (probe >> Wire.TARGET_SHIFT));
+    for (int at = Wire.LIST; at < end; at += Wire.PROBE_WORDS) {
+      Member member = memberOf(snapshot, desk.get(at + Wire.PROBE_TARGET));
       DatanodeDescriptor node = member.descriptor;
       if (node == null) {
         desk.put(at + Wire.PROBE_FLAGS, 0);
@@ -49,26 +69,17 @@ final class Prober {
       desk.put(at + Wire.PROBE_FLAGS, flags);
       desk.put(at + Wire.PROBE_SILENT_MS, now - node.getLastUpdateMonotonic());
       writeLoad(desk, at, member);
-
-      StorageType type = typeOf(probe);
-      // The node's own total, which leaves out provided storage, spares a walk over its disks.
-      boolean hopeless =
-          node.getRemaining() < least
-              && type != StorageType.PROVIDED
-              && member.offered(type.ordinal());
-      int scheduled = hopeless ? 0 : node.getBlocksScheduled(type);
-      desk.put(at + Wire.PROBE_SCHEDULED, scheduled);
-      desk.put(
-          at + Wire.PROBE_FREE,
-          hopeless ? 0 : free(member, type, least, ample * (scheduled + 2.0)));
     }
+  }
+
+  private static Member memberOf(Snapshot snapshot, long target) {
+    return snapshot.member((int) (target >> Wire.TARGET_SHIFT));
   }
 
   /** A storage for a target, or null if it has just lost the last. The DataNode picks the disk. */
   static DatanodeStorageInfo storageOf(Snapshot snapshot, long target) {
     StorageType type = typeOf(target);
-    for (DatanodeStorageInfo storage :
-        snapshot.member((int) (target >> Wire.TARGET_SHIFT)).disks().storages) {
+    for (DatanodeStorageInfo storage : memberOf(snapshot, target).disks().storages) {
       if (storage.getStorageType() == type && StrewAccess.isWorking(storage)) {
         return storage;
       }
