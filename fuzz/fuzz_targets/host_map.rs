@@ -5,4 +5,6 @@
 #[path = "../../rust/wire/tests/fuzzing/host_map.rs"]
 mod host_map;
 
-libfuzzer_sys::fuzz_target!(|file: &[u8]| _ = host_map::check(file));
+libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+    _ = host_map::check(file);
+});

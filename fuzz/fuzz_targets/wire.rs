@@ -5,4 +5,6 @@
 #[path = "../../rust/wire/tests/fuzzing/wire/mod.rs"]
 mod wire;
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| _ = wire::check(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    _ = wire::check(input);
+});
