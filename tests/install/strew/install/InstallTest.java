@@ -3,6 +3,7 @@ package strew.install;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static strew.support.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -43,7 +44,10 @@ class InstallTest {
   private static final String COMMON = "share/hadoop/common";
 
   private final File library = new File(System.getProperty("install.library"));
-  private final String nameNodeJava = System.getProperty("install.java", HadoopHome.JAVA);
+
+  /** For the programs that load the library, which may be another processor's. */
+  private final String strewJava = System.getProperty("install.java", HadoopHome.JAVA);
+
   private HadoopHome home;
   private String webAddress;
   private Program nameNode;
@@ -105,10 +109,8 @@ class InstallTest {
     startNameNode();
     assertUploadAvoidsTheSharedHost("/with-library");
 
-    assertThat(home.run(BALANCER)).contains("The cluster is balanced");
-    await()
-        .untilAsserted(
-            () -> assertThat(web("/prom")).containsPattern("strew_choose_calls.* [1-9]"));
+    assertThat(home.start(strewJava, BALANCER).finish(0)).contains("The cluster is balanced");
+    eventually(() -> assertThat(web("/prom")).containsPattern("strew_choose_calls.* [1-9]"));
   }
 
   @Test
@@ -121,7 +123,7 @@ class InstallTest {
   void damagedLibraryBesideTheJarStopsTheNameNodeFromStarting() throws Exception {
     Files.write(installedLibrary(), Arrays.copyOf(Files.readAllBytes(library.toPath()), 10_000));
 
-    assertThat(home.start(nameNodeJava, NAME_NODE).finish(1))
+    assertThat(home.start(strewJava, NAME_NODE).finish(1))
         .contains(COMMON + "/libstrew_jni.so is cut short");
   }
 
@@ -137,13 +139,16 @@ class InstallTest {
             block ->
                 assertThat(block)
                     .contains("/rack1/127.0.1.", "/rack2/127.0.2.1:", "/rack2/127.0.2.2:"));
-    await().until(() -> bean("name=Strew").path("ChooseCalls").asInt() >= BLOCKS);
+    eventually(
+        () ->
+            assertThat(bean("name=Strew").path("ChooseCalls").asInt())
+                .isGreaterThanOrEqualTo(BLOCKS));
     assertThat(bean("name=Strew").get("Fallbacks").asInt()).isZero();
     assertThat(nameNode.output()).doesNotContainPattern("(?i)warning.*(JNI|native method)");
   }
 
   private void startNameNode() throws IOException {
-    nameNode = home.start(nameNodeJava, "-Xcheck:jni", NAME_NODE);
+    nameNode = home.start(strewJava, "-Xcheck:jni", NAME_NODE);
     await()
         .atMost(Duration.ofMinutes(4))
         .pollInterval(Duration.ofMillis(500))
