@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,6 +27,7 @@ import strew.support.Setup;
 import strew.support.Vm;
 
 /** Each node gets its share of the blocks. Every tolerance is at least six standard deviations. */
+@Tag(StrewTest.ENGINE)
 class EvenFillTest extends StrewTest {
   /** A shared or repeated seed once left a quarter of a real cluster empty: HDFS-7122. */
   @ParameterizedTest

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -21,6 +22,7 @@ import strew.support.Vm;
 /** What a client may ask for, on 3 racks of 3 hosts of 2 VMs. */
 @ParameterizedClass
 @EnumSource
+@Tag(StrewTest.ENGINE)
 class HintsTest extends StrewTest {
   @Parameter Policy policy;
 

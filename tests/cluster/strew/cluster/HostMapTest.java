@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import strew.internal.Counter;
 import strew.support.Hosts;
@@ -20,6 +21,7 @@ import strew.support.LogCapture;
 import strew.support.PaperCluster;
 
 /** The host map on a running NameNode, over 2 racks of 2 hosts of 2 VMs. */
+@Tag(StrewTest.ENGINE)
 class HostMapTest extends StrewTest {
   @AutoClose private final LogCapture log = new LogCapture();
 

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import strew.support.Layout;
@@ -20,6 +21,7 @@ import strew.support.Setup;
 import strew.support.Vm;
 
 /** With uniform weights and no hosts, the rack-aware policy draws as stock Hadoop does. */
+@Tag(StrewTest.ENGINE)
 class LikeStockTest extends StrewTest {
   private static final int BLOCKS = 8000;
 

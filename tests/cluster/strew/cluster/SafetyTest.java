@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -26,6 +27,7 @@ import strew.support.Vm;
 /** Clusters of VMs on which each stock policy puts some blocks at risk. Strew must put none. */
 @ParameterizedClass
 @MethodSource("policiesAndHosts")
+@Tag(StrewTest.ENGINE)
 class SafetyTest extends StrewTest {
   private static final int BLOCKS = 2000;
 

@@ -6,6 +6,7 @@ import static strew.support.Eventually.eventually;
 import java.io.IOException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -17,6 +18,7 @@ import strew.support.Policy;
 import strew.support.Setup;
 
 /** One warning, with the fix, for each set-up that protects less than it seems to. */
+@Tag(StrewTest.ENGINE)
 class SetupWarningsTest extends StrewTest {
   @AutoClose private final LogCapture log = new LogCapture();
 

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,6 +21,7 @@ import strew.support.Setup;
 import strew.support.Vm;
 
 /** Where each policy puts a block on a healthy cluster. */
+@Tag(StrewTest.ENGINE)
 class ShapeTest extends StrewTest {
   @Test
   void rackAwareWritesLocallyThenTwiceOnAnotherRack() throws IOException {

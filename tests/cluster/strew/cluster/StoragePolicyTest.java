@@ -16,6 +16,7 @@ import java.util.Random;
 import java.util.function.Function;
 import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.BlockStoragePolicy;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -58,6 +59,7 @@ class StoragePolicyTest extends StrewTest {
   }
 
   @Test
+  @Tag(ENGINE)
   void everyFreshWritePassesVerifyOnRandomMixedClusters() throws IOException {
     Random random = new Random(1);
     for (int i = 0; i < 12; i++) {

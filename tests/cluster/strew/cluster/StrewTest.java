@@ -20,6 +20,9 @@ import strew.support.Vm;
 
 /** Every test ends by asserting that Rust decided and that no call fell back to Java. */
 abstract class StrewTest {
+  /** Tags tests of Strew's own rules, which check runs on one release of Hadoop only. */
+  static final String ENGINE = "engine";
+
   /** Enough draws that a choice which is merely likely, and not certain, shows. */
   static final int MANY = 200;
 

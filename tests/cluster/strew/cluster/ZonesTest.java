@@ -7,6 +7,7 @@ import static strew.support.Eventually.eventually;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -26,6 +27,7 @@ import strew.support.Vm;
  */
 @ParameterizedClass
 @EnumSource
+@Tag(StrewTest.ENGINE)
 class ZonesTest extends StrewTest {
   @Parameter Policy policy;
 
