@@ -90,7 +90,7 @@ public final class Chooser {
     desk.put(Wire.EXCLUDED, at - start);
 
     start = at;
-    boolean suspect = false;
+    boolean suspect = desk.sawNewUpgradeDomain();
     if (request.favored != null && !request.favored.isEmpty()) {
       for (DatanodeDescriptor node : request.favored) {
         Member member = snapshot.find(node);

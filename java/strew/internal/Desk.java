@@ -22,6 +22,8 @@ final class Desk {
   /** The given nodes that the mirror lacks, or has in another place; null if none. */
   private List<Member> strangers;
 
+  private boolean newUpgradeDomain;
+
   private Desk() {}
 
   static Desk own() {
@@ -31,6 +33,7 @@ final class Desk {
   /** Starts on a call. */
   void begin(int shape, int count) {
     strangers = null;
+    newUpgradeDomain = false;
     put(Wire.SHAPE, shape);
     put(Wire.COUNT, count);
   }
@@ -51,6 +54,11 @@ final class Desk {
   long idOf(Snapshot snapshot, DatanodeInfo node) {
     Member member = snapshot.find(node);
     return member != null && member.standsAs(node) ? member.id : strangerId(snapshot, node);
+  }
+
+  /** A mirror without upgrade domains ignores a stranger's, so such a call needs a new mirror. */
+  boolean sawNewUpgradeDomain() {
+    return newUpgradeDomain;
   }
 
   boolean hasStrangers() {
@@ -86,6 +94,8 @@ final class Desk {
     if (strangers == null) {
       strangers = new ArrayList<>();
     }
+    Member member = snapshot.find(node);
+    newUpgradeDomain |= member != null && member.hasNewUpgradeDomain();
     strangers.add(new Member(node, null));
     return snapshot.size() + strangers.size() - 1L;
   }

@@ -53,7 +53,7 @@ public final class Judge {
       }
       Census census = snapshot.census;
       boolean holds = (reply & Wire.REPLY_DOUBTFUL) != 0 ? census.holds() : census.holdsForRacks();
-      if (holds || attempt >= Mirror.ATTEMPTS) {
+      if (holds && !desk.sawNewUpgradeDomain() || attempt >= Mirror.ATTEMPTS) {
         desk.stopwatch.stop(Counter.VERIFY_CALLS);
         int needed = (int) reply & Wire.REPLY_COUNT;
         return needed == 0 ? SAFE : Verdict.read(needed, desk);
@@ -91,7 +91,8 @@ public final class Judge {
       } catch (Native.Retired e) {
         continue;
       }
-      boolean sure = (reply & Wire.REPLY_DOUBTFUL) == 0 || mirror.swept(snapshot) == snapshot;
+      boolean doubtful = (reply & Wire.REPLY_DOUBTFUL) != 0 || desk.sawNewUpgradeDomain();
+      boolean sure = !doubtful || mirror.swept(snapshot) == snapshot;
       if (sure || attempt >= Mirror.ATTEMPTS) {
         int count = sure ? (int) reply & Wire.REPLY_COUNT : 0;
         List<DatanodeStorageInfo> deleted = new ArrayList<>(count);

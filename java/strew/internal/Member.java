@@ -58,6 +58,11 @@ final class Member {
     return node.getParent() != null && standsAs(node);
   }
 
+  /** Whether it is in the topology with another upgrade domain than Rust has for it. */
+  boolean hasNewUpgradeDomain() {
+    return node.getParent() != null && !Objects.equals(upgradeDomain, node.getUpgradeDomain());
+  }
+
   /** Whether all that Rust has for it still holds, but for its weight. */
   boolean isCurrent() {
     return isInPlace() && node.getAdminState() == state && disks().types == mirrored.types;

@@ -31,6 +31,16 @@ class UpgradeDomainTest extends StrewTest {
     return Setup.strew(policy).hosts(Hosts.MAP);
   }
 
+  /** A cluster that was last mirrored without upgrade domains. */
+  private PaperCluster justGivenDomains() throws IOException {
+    Layout bare = Layout.of(2, 3, 2);
+    PaperCluster cluster = paper(bare, setup());
+    assertThat(cluster.block(0, 2, 6).passes()).isTrue();
+    bare.each(vm -> vm.upgradeDomain(layout.get(vm.number()).upgradeDomain()));
+    cluster.refreshNodes();
+    return cluster;
+  }
+
   private static int domains(Placement block) {
     return block.pattern(Vm::upgradeDomain).size();
   }
@@ -88,18 +98,28 @@ class UpgradeDomainTest extends StrewTest {
 
   @Test
   void refreshNodesTakesEffectOnTheNextCall() throws IOException {
-    Layout bare = Layout.of(2, 3, 2);
-    PaperCluster cluster = paper(bare, setup());
-    assertThat(cluster.block(0, 2, 6).passes()).isTrue();
+    PaperCluster cluster = justGivenDomains();
 
-    bare.each(vm -> vm.upgradeDomain(layout.get(vm.number()).upgradeDomain()));
-    cluster.refreshNodes();
     assertThat(cluster.replicas(3).write(MANY)).allMatch(block -> domains(block) == 3);
     assertThat(cluster.block(0, 2, 6).passes()).isFalse();
 
     cluster.vm(6).upgradeDomain("ud2");
     cluster.refreshNodes();
     assertThat(cluster.block(0, 2, 6).passes()).isTrue();
+  }
+
+  @Test
+  void verifySeesAClustersFirstDomainsAtOnce() throws IOException {
+    assertThat(justGivenDomains().block(0, 2, 6).passes()).isFalse();
+  }
+
+  @Test
+  void trimSeesAClustersFirstDomainsAtOnce() throws IOException {
+    PaperCluster cluster = justGivenDomains();
+
+    assertThat(cluster.block(0, 2, 6, 10).trim(3, "HOT", cluster.vm(2)))
+        .singleElement()
+        .isIn(cluster.vms(0, 6));
   }
 
   @Test
