@@ -45,7 +45,7 @@ final class Row {
         stock == null ? "" : String.format(Locale.ROOT, "%,.0f", stock.nanos),
         strew.nanos,
         ratio(),
-        call.goal,
+        call == Call.HOST_AWARE && scene != Scene.NODE_GROUPS ? Call.WRITE.goal : call.goal,
         stock == null ? "" : String.format(Locale.ROOT, "%,.0f", stock.bytes),
         strew.bytes);
   }

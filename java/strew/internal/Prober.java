@@ -55,7 +55,8 @@ final class Prober {
               ? 0
               : free(memberOf(snapshot, probe), typeOf(probe), least, ample * (scheduled + 2.0)));
     }
-    long now = desk.get(Wire.STALE_AFTER_MS) == Wire.NONE ? 0 : Time.monotonicNow();
+    boolean avoidStale = desk.get(Wire.STALE_AFTER_MS) != Wire.NONE;
+    long now = avoidStale ? Time.monotonicNow() : 0;
     Set<String> slow = keys.avoidSlowNodes() ? DatanodeManager.getSlowNodesUuidSet() : null;
     for (int at = Wire.LIST; at < end; at += Wire.PROBE_WORDS) {
       Member member = memberOf(snapshot, desk.get(at + Wire.PROBE_TARGET));
@@ -66,8 +67,10 @@ final class Prober {
       }
       int flags = member.isInPlace() && node.isInService() ? Wire.PROBE_IS_PRESENT : 0;
       flags |= slow != null && slow.contains(node.getDatanodeUuid()) ? Wire.PROBE_IS_SLOW : 0;
-      desk.put(at + Wire.PROBE_FLAGS, flags);
-      desk.put(at + Wire.PROBE_SILENT_MS, now - node.getLastUpdateMonotonic());
+      desk.put(at + Wire.PROBE_FLAGS, flags | (keys.loadByVolume ? Wire.PROBE_HAS_VOLUMES : 0));
+      if (avoidStale) {
+        desk.put(at + Wire.PROBE_SILENT_MS, now - node.getLastUpdateMonotonic());
+      }
       writeLoad(desk, at, member);
     }
   }
@@ -101,8 +104,10 @@ final class Prober {
     }
     desk.put(at + Wire.PROBE_LOAD, node.getXceiverCount());
     desk.put(at + Wire.PROBE_USUAL_LOAD, usual.usualFor(member));
-    desk.put(at + Wire.PROBE_VOLUMES, keys.loadByVolume ? node.getNumVolumesAvailable() : 0);
-    desk.put(at + Wire.PROBE_USUAL_VOLUME_LOAD, usual.perVolume);
+    if (keys.loadByVolume) {
+      desk.put(at + Wire.PROBE_VOLUMES, node.getNumVolumesAvailable());
+      desk.put(at + Wire.PROBE_USUAL_VOLUME_LOAD, usual.perVolume);
+    }
   }
 
   /** Adds up the storages with at least {@code least}, and stops once more could not matter. */

@@ -202,7 +202,7 @@ fn facts(answer: &[i64; PROBE_WORDS]) -> Facts {
         silent_ms: amount(answer[PROBE_SILENT_MS]),
         load: count(answer[PROBE_LOAD]),
         usual_load: f64::from_bits(answer[PROBE_USUAL_LOAD] as u64),
-        volumes: count(answer[PROBE_VOLUMES]),
+        volumes: count(when(answer[PROBE_FLAGS] & PROBE_HAS_VOLUMES != 0, answer[PROBE_VOLUMES])),
         usual_volume_load: f64::from_bits(answer[PROBE_USUAL_VOLUME_LOAD] as u64),
         free: answer[PROBE_FREE].try_into().ok(),
         scheduled: count(answer[PROBE_SCHEDULED]),

@@ -82,6 +82,7 @@ pub const TARGET_CHOSEN: i64 = 0xFF;
 // The words of one probe. Rust writes the first, and Java the rest.
 pub const PROBE_TARGET: usize = 0;
 pub const PROBE_FLAGS: usize = 1;
+/// Written only while `STALE_AFTER_MS` is not `NONE`.
 pub const PROBE_SILENT_MS: usize = 2;
 pub const PROBE_LOAD: usize = 3;
 pub const PROBE_USUAL_LOAD: usize = 4;
@@ -94,6 +95,8 @@ pub const PROBE_WORDS: usize = 9;
 
 pub const PROBE_IS_PRESENT: i64 = 1;
 pub const PROBE_IS_SLOW: i64 = 2;
+/// Without it the two words about volumes are not written.
+pub const PROBE_HAS_VOLUMES: i64 = 4;
 
 // In the reply to a `VERIFY` that fails. Its count is the replicas needed.
 pub const VERDICT_LEVEL: usize = 4;

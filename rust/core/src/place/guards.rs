@@ -45,9 +45,12 @@ impl Standard {
     }
 
     /// Adds the guards for a pick that is one of the last `left`.
-    #[inline]
+    #[inline(always)]
     pub fn guard(&self, aim: &mut Aim<'_>, left: u32) {
         match *self {
+            // The first replica cannot go wrong, and it gives every level one domain.
+            _ if aim.tally.held().is_empty() => {}
+            Self::Replicas(ref goal) if goal.domains.iter().all(|&domains| domains <= left) => {}
             Self::Replicas(ref goal) => {
                 // A pick may share a domain for as long as later picks can make up for it.
                 for (level, missing) in goal.missing(aim.tally).into_iter().enumerate() {

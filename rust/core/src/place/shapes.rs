@@ -52,7 +52,7 @@ impl Outline {
 }
 
 /// Adds every line below safety that depends on where a node is.
-#[inline]
+#[inline(always)]
 pub(super) fn shape(aim: &mut Aim<'_>, request: &Request, outline: Outline, chosen: u32) -> Role {
     let layout = &aim.scene.cluster.layout;
     if request.hints.no_local_write | request.hints.no_local_rack {
@@ -71,7 +71,7 @@ pub(super) fn shape(aim: &mut Aim<'_>, request: &Request, outline: Outline, chos
     if outline.len == 0 { near_writer(aim, request) } else { role }
 }
 
-#[inline]
+#[inline(always)]
 fn two_racks(aim: &mut Aim<'_>, request: &Request, outline: Outline, chosen: u32) -> Role {
     let (cluster, pool, tally) = (aim.scene.cluster, aim.scene.pool, aim.tally);
     let column = cluster.layout.column(Level::Rack);
