@@ -4,7 +4,7 @@ use indicatif::ProgressBar;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use serde::Serialize;
-use strew_core::{Judge, Level};
+use strew_core::{Judge, Level, Shape};
 
 use super::Trial;
 use super::fill::{Fill, Spread};
@@ -59,7 +59,11 @@ pub fn place_all(trial: &Trial, policy: &Policy, bar: &ProgressBar) -> Measures 
             sharing[layer.level as usize] += u64::from(shares(layer, nodes));
         }
         let rack_of = &fleet.racks().of;
-        crossings += nodes.windows(2).filter(|hop| rack_of[hop[0]] != rack_of[hop[1]]).count();
+        // A replica comes from the one before it, and every piece from the writer.
+        let sender =
+            |at: usize| nodes[if policy.shape == Shape::ErasureCoded { 0 } else { at - 1 }];
+        crossings +=
+            (1..nodes.len()).filter(|&at| rack_of[sender(at)] != rack_of[nodes[at]]).count();
         odds.add(nodes, policy.needed);
 
         if spread.is_none() && nodes.iter().fold(false, |full, &node| fill.add(node) | full) {

@@ -30,7 +30,10 @@ fn only_the_policies_that_are_blind_to_hosts_share_them() {
     assert_eq!([sharing[1], sharing[2], sharing[4]], [0.0; 3]);
     assert_eq!(figures(&facts, "/at_risk"), sharing);
     assert_eq!(figures(&facts, "/sharing/rack"), [1.0, 1.0, 0.0, 1.0, 1.0]);
-    assert_eq!(figures(&facts, "/cross_rack_copies"), [1.0, 1.0, 2.0, 3.0, 3.0]);
+    let crossings = figures(&facts, "/cross_rack_copies");
+    assert_eq!(crossings[..3], [1.0, 1.0, 2.0]);
+    // Nine pieces on four racks leave the writer's rack two, or three one time in four.
+    assert!(crossings[3..].iter().all(|pieces| (pieces - 6.75).abs() < 0.05), "{crossings:?}");
     // Of 190 pairs of hosts, 150 lie in two racks. Of 1,140 sets of three, 500 lie in three.
     assert_eq!(figures(&facts, "/chance_of_loss/two_hosts")[..3], [150.0 / 190.0, 0.0, 0.0]);
     assert_eq!(figures(&facts, "/chance_of_loss/three_hosts")[2], 500.0 / 1140.0);
