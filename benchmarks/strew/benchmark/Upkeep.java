@@ -17,7 +17,6 @@ import org.apache.hadoop.net.Node;
 import org.apache.hadoop.test.MetricsAsserts;
 import strew.internal.Counter;
 import strew.support.Hosts;
-import strew.support.Layout;
 import strew.support.PaperCluster;
 import strew.support.Policy;
 import strew.support.Setup;
@@ -34,25 +33,30 @@ public final class Upkeep {
 
   /** Runs the benchmark. */
   public static void main(String[] args) throws IOException {
-    for (boolean strew : new boolean[] {false, true}) {
-      Layout layout = Scene.HOST_MAP.layout(NODES);
-      Setup setup = strew ? Setup.strew(Policy.RACK_AWARE).hosts(Hosts.MAP) : Setup.stock();
-      System.out.println(strew ? "Strew" : "Stock");
-      try (PaperCluster cluster = PaperCluster.empty(layout, setup)) {
-        registration(cluster);
-        Inputs inputs = new Inputs(cluster);
-        cluster.keepBeating();
-        for (int i = 0; i < 50; i++) {
-          inputs.blocks(cluster.policy(), 3);
-        }
-        churn(cluster, inputs);
-        if (strew) {
-          rebuilds(cluster, inputs);
-        }
-      }
+    // Where a small rack is rationed, the first call on each new mirror also works out the ration.
+    for (Scene scene : new Scene[] {Scene.HOST_MAP, Scene.SMALL_RACK}) {
+      measure(scene, false);
+      measure(scene, true);
     }
     // Reading the heap is last, as it forces collections.
     memory();
+  }
+
+  private static void measure(Scene scene, boolean strew) throws IOException {
+    Setup setup = strew ? Setup.strew(Policy.RACK_AWARE).hosts(Hosts.MAP) : Setup.stock();
+    System.out.println(scene + (strew ? ", Strew" : ", stock"));
+    try (PaperCluster cluster = PaperCluster.empty(scene.layout(NODES), setup)) {
+      registration(cluster);
+      Inputs inputs = new Inputs(cluster);
+      cluster.keepBeating();
+      for (int i = 0; i < 20; i++) {
+        inputs.blocks(cluster.policy(), 3);
+      }
+      churn(cluster, inputs);
+      if (strew) {
+        rebuilds(cluster, inputs);
+      }
+    }
   }
 
   /** Each node registers, and blocks on the newest nodes are verified, as in a block report. */
