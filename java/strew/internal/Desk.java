@@ -53,7 +53,11 @@ final class Desk {
   /** The id by which this call knows a node that holds a replica. */
   long idOf(Snapshot snapshot, DatanodeInfo node) {
     Member member = snapshot.find(node);
-    return member != null && member.standsAs(node) ? member.id : strangerId(snapshot, node);
+    if (member != null && member.standsAs(node)) {
+      return member.id;
+    }
+    newUpgradeDomain |= member != null && member.hasNewUpgradeDomain();
+    return strangerId(snapshot, node);
   }
 
   /** A mirror without upgrade domains ignores a stranger's, so such a call needs a new mirror. */
@@ -94,8 +98,6 @@ final class Desk {
     if (strangers == null) {
       strangers = new ArrayList<>();
     }
-    Member member = snapshot.find(node);
-    newUpgradeDomain |= member != null && member.hasNewUpgradeDomain();
     strangers.add(new Member(node, null));
     return snapshot.size() + strangers.size() - 1L;
   }

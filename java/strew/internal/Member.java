@@ -38,7 +38,7 @@ final class Member {
     if (descriptor == null) {
       latest = Disks.NONE;
     } else {
-      latest = before != null && before.node == node ? before.disks() : Disks.of(descriptor);
+      latest = before != null ? before.disks() : Disks.of(descriptor);
     }
     mirrored = latest;
   }

@@ -1,7 +1,6 @@
 //! What an operator should hear about: a set-up that protects less than it seems to, and what a
 //! new host map changes.
 
-use crate::cluster::lookup;
 use crate::{Cluster, Level, NodeId, NodeSpec, Settings, TypeSet};
 
 /// A message names this many nodes, and counts the rest.
@@ -113,7 +112,7 @@ impl Cluster {
     pub fn map_change(&self, next: &Self, nodes: &[NodeSpec<'_>]) -> MapChange {
         let (mut mapped, mut lost, mut moves) = (0, 0, Vec::new());
         for node in nodes {
-            let host = |cluster: &Self| lookup(cluster.map(), node)?.host.map(str::to_owned);
+            let host = |cluster: &Self| cluster.mapped(node)?.host.map(str::to_owned);
             let (from, to) = (host(self), host(next));
             mapped += usize::from(from.is_some());
             lost += usize::from(from.is_some() && to.is_none());

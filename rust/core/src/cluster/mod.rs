@@ -135,11 +135,6 @@ impl Cluster {
         &self.settings
     }
 
-    /// The host map.
-    pub fn map(&self) -> &HostMap {
-        &self.map
-    }
-
     /// The nodes that the host map, if there is one, gives no host.
     pub fn unmapped(&self) -> &[NodeId] {
         &self.unmapped
@@ -235,7 +230,7 @@ impl Cluster {
     }
 }
 
-pub(crate) fn lookup<'m>(map: &'m HostMap, node: &NodeSpec<'_>) -> Option<Entry<'m>> {
+fn lookup<'m>(map: &'m HostMap, node: &NodeSpec<'_>) -> Option<Entry<'m>> {
     map.find(node.name, node.address, Some(node.port).filter(|&port| port != 0))
 }
 
