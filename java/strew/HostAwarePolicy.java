@@ -1,7 +1,7 @@
 package strew;
 
 import org.apache.hadoop.hdfs.server.blockmanagement.StrewPolicy;
-import strew.internal.Wire;
+import strew.internal.bridge.Wire;
 
 /**
  * Each replica as far from the others as the cluster allows.

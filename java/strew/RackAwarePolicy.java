@@ -1,7 +1,7 @@
 package strew;
 
 import org.apache.hadoop.hdfs.server.blockmanagement.StrewPolicy;
-import strew.internal.Wire;
+import strew.internal.bridge.Wire;
 
 /**
  * Hadoop's two-rack pipeline, with no two replicas on one host.

@@ -17,7 +17,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicy;
 import org.openjdk.jmh.runner.RunnerException;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.support.PaperCluster;
 import strew.support.Vm;
 

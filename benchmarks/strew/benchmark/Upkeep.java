@@ -15,7 +15,7 @@ import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicy;
 import org.apache.hadoop.net.Node;
 import org.apache.hadoop.test.MetricsAsserts;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.support.Hosts;
 import strew.support.PaperCluster;
 import strew.support.Policy;

@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::{Result, bail, ensure};
 use foldhash::HashMap;
 use serde::Serialize;
-use strew_core::{Advice, Cluster, Level, Site, Topic};
+use strew_core::{Advice, Cluster, Level, NodeRecord, Topic};
 
 use crate::layout::Rules;
 use crate::node::Node;
@@ -25,7 +25,7 @@ pub struct Fleet {
     pub layers: Vec<Layer>,
     pub cluster: Cluster,
     /// Each node's place in `cluster`.
-    sites: Vec<Site>,
+    sites: Vec<NodeRecord>,
     advice: Vec<Advice>,
 }
 
@@ -42,11 +42,11 @@ impl Fleet {
             );
         }
         let cluster = rules.mirror(&nodes);
-        let mut sites = vec![Site::default(); nodes.len()];
-        cluster.nodes().for_each(|id| sites[cluster.source(id)] = *cluster.site(id));
+        let mut sites = vec![NodeRecord::default(); nodes.len()];
+        cluster.nodes().for_each(|id| sites[cluster.source(id)] = *cluster.record(id));
         let layer = |level| {
             let (mut numbers, mut names) = (HashMap::default(), Vec::new());
-            let number = |(site, node): (&Site, &Node)| {
+            let number = |(site, node): (&NodeRecord, &Node)| {
                 let domain = cluster.domain(site, level);
                 *numbers.entry(domain).or_insert_with(|| {
                     let name = cluster.domain_name(domain);
@@ -97,7 +97,7 @@ impl Fleet {
         self.layers.iter().filter(|layer| layer.level != Level::UpgradeDomain)
     }
 
-    pub fn sites<'a>(&'a self, nodes: &'a [usize]) -> impl Iterator<Item = &'a Site> + Clone {
+    pub fn sites<'a>(&'a self, nodes: &'a [usize]) -> impl Iterator<Item = &'a NodeRecord> + Clone {
         nodes.iter().map(|&node| &self.sites[node])
     }
 

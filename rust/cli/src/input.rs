@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use strew_core::host_map::HostMap;
+use strew_host_map::HostMap;
 
 /// Well above Hadoop's longest line: 512 replicas, or a path of 8,000 characters.
 const MAX_LINE: u64 = 1 << 20;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use strew_core::host_map::HostMap;
 use strew_core::{Cluster, Settings};
+use strew_host_map::HostMap;
 
 use crate::node::Node;
 use crate::{input, report};

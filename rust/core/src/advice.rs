@@ -48,11 +48,11 @@ impl Cluster {
     pub fn advice(&self, stock_erasure_coding: bool) -> Vec<Advice> {
         let mut all = Vec::new();
         let mut advise = |topic, message| all.push(Advice { topic, message });
-        let name = |node: NodeId, column| self.domain_name(self.site(node).domain(column));
+        let name = |node: NodeId, column| self.domain_name(self.record(node).domain(column));
         let labels = |nodes: &[NodeId]| list(nodes.iter().map(|&n| format!("{:?}", self.label(n))));
 
         if self.misfit {
-            let locations = self.nodes().filter_map(|node| name(node, self.layout.location));
+            let locations = self.nodes().filter_map(|node| name(node, self.columns.location));
             let example =
                 locations.min_by_key(|path| path.matches('/').count()).unwrap_or_default();
             let message = format!(
@@ -73,7 +73,7 @@ impl Cluster {
             );
             advise(Topic::Unmapped, message);
         }
-        let rack = self.layout.column(Level::Rack);
+        let rack = self.columns.column(Level::Rack);
         let is_rackless =
             |&node: &NodeId| name(node, rack).is_some_and(|n| n.ends_with(DEFAULT_RACK));
         let rackless: Vec<_> = self.nodes().filter(is_rackless).collect();
@@ -86,8 +86,8 @@ impl Cluster {
             );
             advise(Topic::DefaultRack, message);
         }
-        let (pool, zone) = (self.pool(TypeSet::ALL), self.layout.column(Level::Zone));
-        if self.knows(Level::Zone) && pool.count(zone) > 1 && !pool.zones_count {
+        let (eligible, zone) = (self.eligible(TypeSet::ALL), self.columns.column(Level::Zone));
+        if self.knows(Level::Zone) && eligible.count(zone) > 1 && !eligible.zones_count {
             let mut zones: Vec<_> = self.nodes().filter_map(|node| name(node, zone)).collect();
             zones.dedup();
             zones.sort_unstable();

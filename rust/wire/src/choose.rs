@@ -3,22 +3,22 @@
 use std::ops::Range;
 
 use strew_core::{
-    Checks, Client, Cluster, Facts, Given, Hints, NodeId, Placer, Request, Shortage, Site,
-    StorageType, Target, Wanted, Writer,
+    Checks, Client, Cluster, Given, Hints, NodeId, NodeRecord, NodeStatus, Placer, Request,
+    Shortage, StorageType, Target, Wanted, Writer,
 };
 
 use crate::Fault;
 use crate::faults::{self, Stage};
 use crate::layout::*;
-use crate::words::{self, Header, Roster, amount, count, take, when};
+use crate::words::{self, Header, NodeResolver, amount, count, take, when};
 
 /// The most probes in one reply. More would only push each other out of the processor's cache.
 const BATCH: usize = 256;
 
 #[derive(Debug)]
-pub(crate) struct Choosing {
+pub(crate) struct ChooseCall {
     placer: Placer,
-    chosen: Vec<Site>,
+    chosen: Vec<NodeRecord>,
     nodes: Vec<NodeId>,
     /// The last `TYPES` and `FALLBACKS` words, and what they say. They seldom change.
     wanted: ([i64; 2], Wanted),
@@ -27,7 +27,7 @@ pub(crate) struct Choosing {
     pub shortage: Option<Shortage>,
 }
 
-impl Choosing {
+impl ChooseCall {
     pub fn new(seed: u64) -> Self {
         let placer = Placer::new(seed);
         Self {
@@ -46,31 +46,31 @@ impl Choosing {
 
     pub fn begin(
         &mut self,
-        roster: Roster<'_>,
+        resolver: NodeResolver<'_>,
         header: &mut Header,
         list: &mut [i64],
     ) -> Result<i64, Fault> {
         faults::reach(Stage::Choose);
         self.abandon();
-        let (request, mut rest) = (request(roster, header, self.wanted(header))?, &*list);
+        let (request, mut rest) = (request(resolver, header, self.wanted(header))?, &*list);
         self.chosen.clear();
         for &word in take(&mut rest, header[LISTED], 1)? {
-            self.chosen.push(*roster.site(word)?);
+            self.chosen.push(*resolver.record(word)?);
         }
         let excluded = take(&mut rest, header[EXCLUDED], 1)?;
         self.nodes.clear();
         for &word in excluded.iter().chain(take(&mut rest, header[FAVORED], 1)?) {
-            self.nodes.push(roster.node(word)?);
+            self.nodes.push(resolver.node(word)?);
         }
         let (excluded, favored) = self.nodes.split_at(excluded.len());
         self.placer.begin(
-            roster.cluster,
+            resolver.cluster,
             &request,
             Given { chosen: &self.chosen, excluded, favored },
         );
         faults::reach(Stage::Planned);
         header[LEAST_FREE] = request.checks.least_free().try_into().unwrap_or(i64::MAX);
-        self.reply(roster.cluster, 0, header, list)
+        self.reply(resolver.cluster, 0, header, list)
     }
 
     pub fn resume(
@@ -142,7 +142,7 @@ impl Choosing {
         let gave_way =
             outcome.gave_way.iter().rev().fold(0, |bits, &did| bits << 1 | i64::from(did));
         let reply = slots.len() as i64
-            | when(outcome.doubtful, REPLY_DOUBTFUL)
+            | when(outcome.needs_recheck, REPLY_NEEDS_RECHECK)
             | when(outcome.short, REPLY_SHORT)
             | gave_way << REPLY_GAVE_WAY_SHIFT;
         if outcome.short {
@@ -165,13 +165,13 @@ pub(crate) fn client_word(client: Client) -> i64 {
 }
 
 #[inline]
-fn request(roster: Roster<'_>, header: &Header, wanted: Wanted) -> Result<Request, Fault> {
+fn request(resolver: NodeResolver<'_>, header: &Header, wanted: Wanted) -> Result<Request, Fault> {
     let flag = |bit: i64| header[FLAGS] & bit != 0;
-    let writer = match roster.optional_node(header[WRITER])? {
+    let writer = match resolver.optional_node(header[WRITER])? {
         Some(node) => Writer::Node(node),
         None => Writer::Client(Client {
-            host: roster.optional_node(header[CLIENT] >> 32)?,
-            rack: roster.optional_node((header[CLIENT] as i32).into())?,
+            host: resolver.optional_node(header[CLIENT] >> 32)?,
+            rack: resolver.optional_node((header[CLIENT] as i32).into())?,
         }),
     };
     Ok(Request {
@@ -195,8 +195,8 @@ fn request(roster: Roster<'_>, header: &Header, wanted: Wanted) -> Result<Reques
 }
 
 #[inline]
-fn facts(answer: &[i64; PROBE_WORDS]) -> Facts {
-    Facts {
+fn facts(answer: &[i64; PROBE_WORDS]) -> NodeStatus {
+    NodeStatus {
         present: answer[PROBE_FLAGS] & PROBE_IS_PRESENT != 0,
         slow: answer[PROBE_FLAGS] & PROBE_IS_SLOW != 0,
         silent_ms: amount(answer[PROBE_SILENT_MS]),

@@ -6,18 +6,18 @@
 
 #![forbid(unsafe_code)]
 
+mod check;
 mod choose;
-mod desk;
+mod context;
+mod control;
 pub mod faults;
-mod judge;
 pub mod layout;
-pub mod letter;
-mod office;
+pub mod message;
 mod registry;
 mod words;
 
-pub use desk::Desk;
-pub use office::answer;
+pub use context::CallContext;
+pub use control::answer;
 
 /// Why there is no answer.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

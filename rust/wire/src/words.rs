@@ -1,6 +1,6 @@
 //! A call's buffer, and the values in its words.
 
-use strew_core::{Cluster, NodeId, Shape, Site, StorageType, TypeCounts};
+use strew_core::{Cluster, NodeId, NodeRecord, Shape, StorageType, TypeCounts};
 
 use crate::Fault;
 use crate::layout::*;
@@ -10,12 +10,12 @@ pub(crate) type Header = [i64; LIST];
 
 /// The mirror that a call names, and the strangers that it brought.
 #[derive(Clone, Copy)]
-pub(crate) struct Roster<'a> {
+pub(crate) struct NodeResolver<'a> {
     pub cluster: &'a Cluster,
-    pub strangers: &'a [Site],
+    pub unmirrored: &'a [NodeRecord],
 }
 
-impl<'a> Roster<'a> {
+impl<'a> NodeResolver<'a> {
     #[inline]
     pub fn node(self, word: i64) -> Result<NodeId, Fault> {
         let known = (0..self.cluster.len() as i64).contains(&word);
@@ -28,10 +28,10 @@ impl<'a> Roster<'a> {
     }
 
     #[inline]
-    pub fn site(self, word: i64) -> Result<&'a Site, Fault> {
+    pub fn record(self, word: i64) -> Result<&'a NodeRecord, Fault> {
         match (word as usize).checked_sub(self.cluster.len()) {
-            None => Ok(self.cluster.site(NodeId(word as u32))),
-            Some(index) => self.strangers.get(index).ok_or(Fault::Malformed("node")),
+            None => Ok(self.cluster.record(NodeId(word as u32))),
+            Some(index) => self.unmirrored.get(index).ok_or(Fault::Malformed("node")),
         }
     }
 }

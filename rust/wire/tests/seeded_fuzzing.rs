@@ -39,7 +39,7 @@ fn nothing_that_java_sends_panics_or_gets_a_reply_out_of_bounds() {
 
 #[test]
 fn a_damaged_host_map_is_read_soundly_or_refused_in_one_line() {
-    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fuzz/seeds/host_map"));
+    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../fuzz/seeds/host_map"));
     let mut maps: Vec<_> =
         folder.unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap()).collect();
     maps.sort();

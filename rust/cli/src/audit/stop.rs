@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
-use strew_core::host_map::{canonical, short};
+use strew_host_map::{canonical, short};
 
 use super::tally::{Amount, Files, Tally, is_stateless};
 use crate::fleet::Fleet;

@@ -1,7 +1,7 @@
 //! Judges each block and keeps the sums. Nothing here is kept for each block or file.
 
 use serde::Serialize;
-use strew_core::{Judge, Level, Shape};
+use strew_core::{Checker, Level, Shape};
 
 use super::pairs::Pairs;
 use crate::fleet::Fleet;
@@ -101,7 +101,7 @@ pub struct Tally<'a> {
     pub readable: bool,
     placed: Vec<usize>,
     in_service: usize,
-    judge: Judge,
+    judge: Checker,
 }
 
 /// What a replica is good for.
@@ -148,7 +148,7 @@ impl<'a> Tally<'a> {
             readable: true,
             placed: Vec::new(),
             in_service,
-            judge: Judge::default(),
+            judge: Checker::default(),
         }
     }
 

@@ -4,7 +4,8 @@ use rand::rngs::SmallRng;
 use rand::{Rng, RngExt, SeedableRng};
 use serde::Serialize;
 use strew_core::{
-    Balance, Cluster, Facts, Given, NodeId, Placer, Probe, Reason, Request, Shape, Target, Writer,
+    Balance, Cluster, Given, NodeId, NodeStatus, Placer, Probe, Reason, Request, Shape, Target,
+    Writer,
 };
 
 use super::{Trial, fill};
@@ -106,8 +107,8 @@ impl<'a> Engine<'a> {
                 Writer::Node(NodeId(self.random.random_range(0..self.nodes.len() as u32)));
         }
         let facts = |probe: Probe| match self.nodes[probe.node.index()] {
-            (_, true) => Facts { free: None, ..Facts::HEALTHY },
-            _ => Facts::HEALTHY,
+            (_, true) => NodeStatus { free: None, ..NodeStatus::HEALTHY },
+            _ => NodeStatus::HEALTHY,
         };
         let outcome = self.placer.place(&self.cluster, &request, Given::default(), facts);
         self.pipeline.clear();

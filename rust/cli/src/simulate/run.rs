@@ -4,7 +4,7 @@ use indicatif::ProgressBar;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use serde::Serialize;
-use strew_core::{Judge, Level, Shape};
+use strew_core::{Checker, Level, Shape};
 
 use super::Trial;
 use super::fill::{Fill, Spread};
@@ -45,7 +45,7 @@ pub fn place_all(trial: &Trial, policy: &Policy, bar: &ProgressBar) -> Measures 
     let mut engine = Engine::new(trial, policy);
     let mut fill = Fill::new(&fleet.nodes, blocks * policy.copies as u64);
     let mut odds = Odds::new(fleet, &mut SmallRng::seed_from_u64(!trial.seed));
-    let (mut judge, mut holdings) = (Judge::default(), Holdings::new(fleet));
+    let (mut judge, mut holdings) = (Checker::default(), Holdings::new(fleet));
     let (mut at_risk, mut crossings, mut sharing) = (0, 0, [0; Level::COUNT]);
     let mut spread = None;
     let step = blocks.div_ceil(STEPS);

@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
-use strew_core::host_map::HostMap;
+use strew_host_map::HostMap;
 
 use crate::layout::Rules;
 use crate::node::Node;

@@ -1,10 +1,10 @@
 //! The mirror: an immutable picture of what changes slowly in a cluster.
 
-mod lottery;
 mod names;
 mod node;
-mod outside;
-mod site;
+mod record;
+mod sampler;
+mod unmirrored;
 mod weights;
 
 use std::ops::Range;
@@ -12,16 +12,16 @@ use std::sync::Arc;
 
 use once_cell::race::OnceBox;
 
-pub(crate) use lottery::{Lottery, below};
 use names::Names;
 pub use node::{NodeSpec, Service, Space};
-pub use outside::{Client, Strangers};
-pub(crate) use site::{COLUMNS, Column, Layout};
-pub use site::{DomainId, Level, NodeId, Site};
+pub(crate) use record::{COLUMNS, Column, Columns};
+pub use record::{DomainId, Level, NodeId, NodeRecord};
+pub(crate) use sampler::{WeightedSampler, below};
+pub use unmirrored::{Client, UnmirroredNodes};
 
-use crate::host_map::{Entry, HostMap};
-use crate::safety::{self, Pool};
+use crate::safety::{self, EligibleNodes};
 use crate::{Settings, StorageType, TypeSet};
+use strew_host_map::{Entry, HostMap};
 
 /// The tree, each node's storage types and its weight.
 ///
@@ -29,8 +29,8 @@ use crate::{Settings, StorageType, TypeSet};
 #[derive(Debug)]
 pub struct Cluster {
     pub(crate) settings: Settings,
-    pub(crate) layout: Layout,
-    pub(crate) sites: Vec<Site>,
+    pub(crate) columns: Columns,
+    pub(crate) records: Vec<NodeRecord>,
     /// For each domain, the shortest stretch of ids that holds its nodes.
     pub(crate) spans: Vec<Range<u32>>,
     /// How many domains each column has, in service or not.
@@ -47,8 +47,8 @@ pub struct Cluster {
     pub(crate) unmapped: Vec<NodeId>,
     /// Each node's capacity by storage type.
     pub(crate) capacities: [Vec<u64>; StorageType::COUNT],
-    lotteries: [Lottery; StorageType::COUNT],
-    pools: [OnceBox<Pool>; TypeSet::COUNT],
+    samplers: [WeightedSampler; StorageType::COUNT],
+    eligible_by_types: [OnceBox<EligibleNodes>; TypeSet::COUNT],
     sources: Vec<u32>,
     labels: Vec<Box<str>>,
     names: Names,
@@ -61,7 +61,7 @@ impl Cluster {
         let entries: Vec<_> = nodes.iter().map(|node| lookup(map, node)).collect();
         let host_of = |source: usize| entries[source].as_ref().and_then(|entry| entry.host);
         let depths = nodes.iter().map(|node| node.parts().count());
-        let layout = Layout::new(
+        let columns = Columns::new(
             settings.levels,
             depths.clone().max().unwrap_or(0),
             (0..nodes.len()).any(|source| host_of(source).is_some()),
@@ -72,54 +72,55 @@ impl Cluster {
         let unsorted: Vec<_> = (nodes.iter().enumerate())
             .map(|(source, node)| {
                 let domain = |column, name: Option<&str>| names.find_or_add(column, name);
-                layout.site(node, host_of(source), &mut path, domain)
+                columns.record(node, host_of(source), &mut path, domain)
             })
             .collect();
         let mut sources: Vec<u32> = (0..nodes.len() as u32).collect();
         sources.sort_by_key(|&source| {
-            &unsorted[source as usize].domains[1..=layout.last_tier.index()]
+            &unsorted[source as usize].domains[1..=columns.last_tier.index()]
         });
-        let mut sites: Vec<_> = sources.iter().map(|&source| unsorted[source as usize]).collect();
-        let (spans, domains) = number(&mut sites, &layout, names.end());
+        let mut records: Vec<_> = sources.iter().map(|&source| unsorted[source as usize]).collect();
+        let (spans, domains) = number(&mut records, &columns, names.end());
 
         let spec = |node: NodeId| &nodes[sources[node.index()] as usize];
-        let lotteries = StorageType::ALL.map(|storage| {
-            let serving = sites.iter().filter(|site| site.serves(storage.into()));
-            let members: Vec<_> = serving.map(Site::node).collect();
+        let samplers = StorageType::ALL.map(|storage| {
+            let serving = records.iter().filter(|record| record.serves(storage.into()));
+            let members: Vec<_> = serving.map(NodeRecord::node).collect();
             let spaces: Vec<_> = members.iter().map(|&m| spec(m).space[storage as usize]).collect();
             let mut weights = weights::weigh(settings.balance, &spaces);
             for (weight, member) in weights.iter_mut().zip(&members) {
                 let entry = entries[sources[member.index()] as usize].as_ref();
                 *weight *= entry.map_or(1.0, |entry| entry.weight);
             }
-            Lottery::new(sites.len(), members, &weights)
+            WeightedSampler::new(records.len(), members, &weights)
         });
-        let serving = sites.iter().filter(|site| site.serves(TypeSet::ALL));
-        let types = serving.fold(TypeSet::NONE, |types, site| types | site.types);
+        let serving = records.iter().filter(|record| record.serves(TypeSet::ALL));
+        let types = serving.fold(TypeSet::NONE, |types, record| types | record.types);
         let capacities = StorageType::ALL.map(|storage| {
-            let spaces = sites.iter().map(|site| spec(site.node()).space[storage as usize]);
+            let spaces = records.iter().map(|record| spec(record.node()).space[storage as usize]);
             let capacities = spaces.map(|space| space.map_or(0, |space| space.capacity));
             if types.contains(storage) { capacities.collect() } else { Vec::new() }
         });
 
         Self {
             settings: *settings,
-            crossed: layout.has(Level::UpgradeDomain) || sites.iter().any(|site| site.split_host),
+            crossed: columns.has(Level::UpgradeDomain)
+                || records.iter().any(|record| record.split_host),
             misfit: depths.min().is_some_and(|parts| parts.max(1) < settings.levels.parts()),
-            unmapped: (sites.iter().map(Site::node))
+            unmapped: (records.iter().map(NodeRecord::node))
                 .filter(|node| !map.is_empty() && host_of(sources[node.index()] as usize).is_none())
                 .collect(),
-            labels: sites.iter().map(|site| spec(site.node()).label().into()).collect(),
+            labels: records.iter().map(|record| spec(record.node()).label().into()).collect(),
             confinements: safety::confinements(types),
-            pools: std::array::from_fn(|_| OnceBox::new()),
+            eligible_by_types: std::array::from_fn(|_| OnceBox::new()),
             map: Arc::clone(map),
-            layout,
-            sites,
+            columns,
+            records,
             spans,
             domains,
             types,
             capacities,
-            lotteries,
+            samplers,
             sources,
             names,
         }
@@ -142,17 +143,17 @@ impl Cluster {
 
     /// How many nodes there are.
     pub fn len(&self) -> usize {
-        self.sites.len()
+        self.records.len()
     }
 
     /// Whether there are no nodes.
     pub fn is_empty(&self) -> bool {
-        self.sites.is_empty()
+        self.records.is_empty()
     }
 
     /// Every node, in tree order.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> + Clone + use<> {
-        (0..self.sites.len() as u32).map(NodeId)
+        (0..self.records.len() as u32).map(NodeId)
     }
 
     /// Where a node stood in the list that the cluster was built from.
@@ -167,18 +168,18 @@ impl Cluster {
 
     /// A node's site.
     #[inline]
-    pub fn site(&self, node: NodeId) -> &Site {
-        &self.sites[node.index()]
+    pub fn record(&self, node: NodeId) -> &NodeRecord {
+        &self.records[node.index()]
     }
 
     /// Whether the level is known here: hosts mapped or named, zones named, and so on.
     pub fn knows(&self, level: Level) -> bool {
-        self.layout.has(level)
+        self.columns.has(level)
     }
 
     /// A site's domain at one level. Where the level is not known, each node is its own.
-    pub fn domain(&self, site: &Site, level: Level) -> DomainId {
-        site.domain(self.layout.column(level))
+    pub fn domain(&self, record: &NodeRecord, level: Level) -> DomainId {
+        record.domain(self.columns.column(level))
     }
 
     /// A domain's path or mapped name; `None` for a node that is its own domain.
@@ -187,9 +188,10 @@ impl Cluster {
     }
 
     /// A site's node and place, quoted for a log line.
-    pub(crate) fn describe(&self, site: &Site) -> String {
-        let place = self.domain_name(site.domain(self.layout.location)).unwrap_or("another rack");
-        match self.labels.get(site.node().index()) {
+    pub(crate) fn describe(&self, record: &NodeRecord) -> String {
+        let place =
+            self.domain_name(record.domain(self.columns.location)).unwrap_or("another rack");
+        match self.labels.get(record.node().index()) {
             Some(label) => format!("{label:?} in {place:?}"),
             None => format!("a node outside the mirror in {place:?}"),
         }
@@ -199,10 +201,10 @@ impl Cluster {
     pub fn heap_bytes(&self) -> usize {
         let labels = self.labels.iter().map(|label| label.len() + size_of_val(label));
         let capacities = self.capacities.iter().map(|each| size_of_val(&**each));
-        let lotteries = self.lotteries.iter().map(Lottery::heap_bytes);
-        labels.chain(capacities).chain(lotteries).sum::<usize>()
+        let samplers = self.samplers.iter().map(WeightedSampler::heap_bytes);
+        labels.chain(capacities).chain(samplers).sum::<usize>()
             + size_of::<Self>()
-            + size_of_val(&*self.sites)
+            + size_of_val(&*self.records)
             + size_of_val(&*self.spans)
             + size_of_val(&*self.sources)
             + self.names.heap_bytes()
@@ -214,19 +216,20 @@ impl Cluster {
 
     #[inline]
     pub(crate) fn everywhere(&self) -> Range<u32> {
-        0..self.sites.len() as u32
+        0..self.records.len() as u32
     }
 
     #[inline]
-    pub(crate) fn lottery(&self, storage: StorageType) -> &Lottery {
-        &self.lotteries[storage as usize]
+    pub(crate) fn sampler(&self, storage: StorageType) -> &WeightedSampler {
+        &self.samplers[storage as usize]
     }
 
     /// The nodes in service that offer one of these types.
     #[inline]
-    pub(crate) fn pool(&self, types: TypeSet) -> &Pool {
+    pub(crate) fn eligible(&self, types: TypeSet) -> &EligibleNodes {
         let types = types & self.types;
-        self.pools[types.index()].get_or_init(|| Box::new(Pool::new(self, types)))
+        self.eligible_by_types[types.index()]
+            .get_or_init(|| Box::new(EligibleNodes::new(self, types)))
     }
 }
 
@@ -235,11 +238,15 @@ fn lookup<'m>(map: &'m HostMap, node: &NodeSpec<'_>) -> Option<Entry<'m>> {
 }
 
 /// Gives sorted sites their ids. Returns each domain's span and each column's count of domains.
-fn number(sites: &mut [Site], layout: &Layout, ids: usize) -> (Vec<Range<u32>>, [u32; COLUMNS]) {
+fn number(
+    records: &mut [NodeRecord],
+    columns: &Columns,
+    ids: usize,
+) -> (Vec<Range<u32>>, [u32; COLUMNS]) {
     let (mut spans, mut domains) = (vec![0..0; ids], [0; COLUMNS]);
-    for (node, site) in (0..).zip(sites.iter_mut()) {
-        site.domains[0] = DomainId(node);
-        for (domain, count) in site.domains[..layout.width].iter().zip(&mut domains) {
+    for (node, record) in (0..).zip(records.iter_mut()) {
+        record.domains[0] = DomainId(node);
+        for (domain, count) in record.domains[..columns.width].iter().zip(&mut domains) {
             let span = &mut spans[domain.index()];
             if span.end == 0 {
                 span.start = node;
@@ -248,10 +255,10 @@ fn number(sites: &mut [Site], layout: &Layout, ids: usize) -> (Vec<Range<u32>>, 
             span.end = node + 1;
         }
     }
-    if layout.last_tier > layout.location {
-        for site in sites {
-            let span = |column| &spans[site.domain(column).index()];
-            site.split_host = span(layout.column(Level::Host)) != span(layout.last_tier);
+    if columns.last_tier > columns.location {
+        for record in records {
+            let span = |column| &spans[record.domain(column).index()];
+            record.split_host = span(columns.column(Level::Host)) != span(columns.last_tier);
         }
     }
     (spans, domains)

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::site::{COLUMNS, Column, DomainId};
+use super::record::{COLUMNS, Column, DomainId};
 
 /// Hands out consecutive ids, one for each name in each column.
 #[derive(Debug, Default)]

@@ -3,7 +3,7 @@
 use super::Placer;
 use super::rank::{GUARD_BITS, Rank, bit};
 use super::shapes::Role;
-use crate::{Cluster, Level, NodeId, Site, StorageType};
+use crate::{Cluster, Level, NodeId, NodeRecord, StorageType};
 
 /// One pick of the last placement.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,19 +44,20 @@ const FAULTS: [(Rank, &str); 11] = [
     (1 << bit::BUSY, "busy"),
     (1 << bit::USED_HOST, "on a host that has a replica"),
     (1 << bit::CROWDED, "in a crowded rack"),
-    (1 << bit::RATIONED, "in a rack that is over its share"),
+    (1 << bit::OVER_SHARE, "in a rack that is over its share"),
     (1 << bit::SHAPE, "not where the shape wanted it"),
 ];
 
 impl Placer {
     /// The last placement's picks, in the order of choice.
     pub fn reasons(&self, cluster: &Cluster) -> Vec<Reason> {
-        let held = self.tally.held();
+        let held = self.counts.held();
         let picks = self.picks.iter().zip(self.chosen as usize..);
         let reasons = picks.map(|(pick, index)| {
             let is_new = |&level: &Level| {
-                let domain = |site: &Site| cluster.domain(site, level);
-                let shared = held[..index].iter().any(|site| domain(site) == domain(&held[index]));
+                let domain = |record: &NodeRecord| cluster.domain(record, level);
+                let shared =
+                    held[..index].iter().any(|record| domain(record) == domain(&held[index]));
                 index > 0 && cluster.knows(level) && !shared
             };
             let faults = FAULTS.iter().filter(|(bits, _)| pick.candidate.rank & bits != 0);
@@ -85,7 +86,7 @@ impl Placer {
         let each = self.reasons(cluster).into_iter().map(|reason| {
             format!(
                 " {} on {}: {reason}.",
-                cluster.describe(cluster.site(reason.node)),
+                cluster.describe(cluster.record(reason.node)),
                 reason.storage
             )
         });

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::knowledge::mark;
+use super::probes::mark;
 use super::{Placer, Target};
 use crate::{Cluster, Level, NodeId, Service, TypeSet};
 
@@ -16,7 +16,7 @@ pub struct Outcome<'p> {
     /// The levels at which the block is less safe than a healthy cluster would have made it.
     pub gave_way: [bool; Level::COUNT],
     /// A node that the mirror lacks, or has wrong, might have made for a better result.
-    pub doubtful: bool,
+    pub needs_recheck: bool,
 }
 
 /// Why a node was not a target.
@@ -111,14 +111,14 @@ impl Placer {
         let short = self.picks.len() < self.request.count as usize;
         let faults = self.picks.iter().fold(0, |all, pick| all | pick.candidate.rank);
         // The lines from the first guard up are safety and staleness.
-        let troubled = self.care.is_taken() || faults >> super::bit::GUARDS != 0;
+        let troubled = self.lookahead.is_on() || faults >> super::bit::GUARDS != 0;
         let gave_way = if troubled || short {
-            self.healthy.missed(&self.tally, self.chosen as usize)
+            self.healthy.missed(&self.counts, self.chosen as usize)
         } else {
             [false; Level::COUNT]
         };
-        let doubtful = short || troubled || self.doubtful;
-        Outcome { pipeline: &self.pipeline, short, gave_way, doubtful }
+        let needs_recheck = short || troubled || self.needs_recheck;
+        Outcome { pipeline: &self.pipeline, short, gave_way, needs_recheck }
     }
 
     /// Why the last placement was short.
@@ -135,9 +135,9 @@ impl Placer {
     }
 
     fn cause(&self, cluster: &Cluster, node: NodeId) -> Cause {
-        let (site, marks) = (cluster.site(node), self.knowledge.of(node).marks);
-        match site.service {
-            _ if self.tally.holds(site) => Cause::Holder,
+        let (record, marks) = (cluster.record(node), self.cache.of(node).marks);
+        match record.service {
+            _ if self.counts.holds(record) => Cause::Holder,
             Service::Decommissioning => Cause::Decommissioning,
             Service::Maintenance => Cause::Maintenance,
             Service::Normal if marks & mark::EXCLUDED != 0 => Cause::Excluded,

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use rand::rngs::SmallRng;
 
-use super::knowledge::Knowledge;
-use super::rank::{Aim, Rank, bit};
+use super::probes::ProbeCache;
+use super::rank::{PickCriteria, Rank, bit};
 use crate::cluster::below;
 use crate::{NodeId, StorageType, TypeSet};
 
@@ -46,71 +46,71 @@ impl Picker {
     #[inline(always)]
     pub fn pick(
         &mut self,
-        aim: &Aim<'_>,
+        criteria: &PickCriteria<'_>,
         ceiling: Rank,
-        knowledge: &Knowledge,
+        cache: &ProbeCache,
         rng: &mut SmallRng,
     ) -> Option<Candidate> {
         self.ties.clear();
         self.cells.clear();
-        let cluster = aim.scene.cluster;
-        let (best_type, _) = aim.by_type(cluster.types)?;
-        if aim.floor + best_type >= ceiling {
+        let cluster = criteria.scope.cluster;
+        let (best_type, _) = criteria.by_type(cluster.types)?;
+        if criteria.floor + best_type >= ceiling {
             return None;
         }
         let mut offered = cluster.types;
-        while let Some((by_type, storage)) = aim.by_type(offered) {
-            let (lottery, floor) = (cluster.lottery(storage), aim.floor + by_type);
+        while let Some((by_type, storage)) = criteria.by_type(offered) {
+            let (sampler, floor) = (cluster.sampler(storage), criteria.floor + by_type);
             if by_type >> bit::FALLBACK > best_type >> bit::FALLBACK {
                 break;
             }
-            let tickets = lottery.tickets(&aim.span);
+            let tickets = sampler.tickets(&criteria.span);
             if !tickets.is_empty() {
                 for _ in 0..DRAWS {
                     let ticket = tickets.start + below(rng, tickets.end - tickets.start);
-                    let node = lottery.holder(ticket);
-                    if aim.rank(node, knowledge).is_some_and(|(rank, _)| rank == floor) {
+                    let node = sampler.holder(ticket);
+                    if criteria.rank(node, cache).is_some_and(|(rank, _)| rank == floor) {
                         return Some(Candidate { rank: floor, node, storage });
                     }
                 }
             }
-            if !lottery.members(&aim.span).is_empty() {
+            if !sampler.members(&criteria.span).is_empty() {
                 break;
             }
             offered = offered.without(storage.into());
         }
-        self.cut(aim);
-        self.search(aim, 0..ceiling, knowledge, rng)
+        self.cut(criteria);
+        self.search(criteria, 0..ceiling, cache, rng)
     }
 
     /// Draws again among the nodes of the rank that the last pick found, and asks about each node drawn.
     #[inline(never)]
     pub fn spares(
         &mut self,
-        aim: &Aim<'_>,
+        criteria: &PickCriteria<'_>,
         rank: Rank,
         count: u32,
-        knowledge: &mut Knowledge,
+        cache: &mut ProbeCache,
         rng: &mut SmallRng,
-        mut keep: impl FnMut(Candidate, &Knowledge),
+        mut keep: impl FnMut(Candidate, &ProbeCache),
     ) {
         for _ in 0..count {
             if !self.ties.is_empty() {
                 break;
             }
             let spare = if self.cells.is_empty() {
-                self.pick(aim, rank + 1, knowledge, rng)
+                self.pick(criteria, rank + 1, cache, rng)
             } else {
-                self.search(aim, rank..rank + 1, knowledge, rng)
+                self.search(criteria, rank..rank + 1, cache, rng)
             };
             if let Some(spare) = spare {
-                keep(spare, knowledge);
-                knowledge.ask(spare.node, spare.storage);
+                keep(spare, cache);
+                cache.ask(spare.node, spare.storage);
             }
         }
         // Good nodes are so scarce that they had to be sought one by one: settle them all.
         for tie in &self.ties {
-            knowledge.ask(tie.node, tie.storage);
+            cache.ask(tie.node, tie.storage);
         }
     }
 
@@ -118,9 +118,9 @@ impl Picker {
     #[inline(never)]
     fn search(
         &mut self,
-        aim: &Aim<'_>,
+        criteria: &PickCriteria<'_>,
         ranks: Range<Rank>,
-        knowledge: &Knowledge,
+        cache: &ProbeCache,
         rng: &mut SmallRng,
     ) -> Option<Candidate> {
         let (mut best, first) =
@@ -130,20 +130,20 @@ impl Picker {
             if floor > best || floor >= ranks.end {
                 break;
             }
-            let lottery = aim.scene.cluster.lottery(storage);
-            let runs = group.iter().map(|cell| lottery.tickets(&cell.span));
+            let sampler = criteria.scope.cluster.sampler(storage);
+            let runs = group.iter().map(|cell| sampler.tickets(&cell.span));
             let total: u64 = runs.clone().map(|run| run.end - run.start).sum();
             // Nodes already found at this rank must get their chance too, so no draws then.
             for _ in 0..if floor < best && total > 0 { DRAWS } else { 0 } {
                 let (_, ticket) = nth_ticket(runs.clone(), below(rng, total))?;
-                let node = lottery.holder(ticket);
-                if aim.rank(node, knowledge).is_some_and(|(rank, _)| rank == floor) {
+                let node = sampler.holder(ticket);
+                if criteria.rank(node, cache).is_some_and(|(rank, _)| rank == floor) {
                     self.ties.clear();
                     return Some(Candidate { rank: floor, node, storage });
                 }
             }
-            for &node in group.iter().flat_map(|cell| lottery.members(&cell.span)) {
-                let Some((rank, given)) = aim.rank(node, knowledge) else { continue };
+            for &node in group.iter().flat_map(|cell| sampler.members(&cell.span)) {
+                let Some((rank, given)) = criteria.rank(node, cache) else { continue };
                 if given == storage && rank <= best && rank < ranks.end {
                     if rank < best {
                         self.ties.clear();
@@ -153,23 +153,23 @@ impl Picker {
                 }
             }
         }
-        self.draw_tie(aim, rng)
+        self.draw_tie(criteria, rng)
     }
 
     #[inline(never)]
-    fn cut(&mut self, aim: &Aim<'_>) {
-        let cluster = aim.scene.cluster;
+    fn cut(&mut self, criteria: &PickCriteria<'_>) {
+        let cluster = criteria.scope.cluster;
         self.edges.clear();
         self.edges.extend([0, cluster.len() as u32]);
-        aim.edges(|edge| {
+        criteria.edges(|edge| {
             if let Err(at) = self.edges.binary_search(&edge) {
                 self.edges.insert(at, edge)
             }
         });
-        let types = aim.wanted.permitted() & cluster.types;
+        let types = criteria.wanted.permitted() & cluster.types;
         for ends in self.edges.windows(2) {
-            let (span, bound) = (ends[0]..ends[1], aim.bound(cluster.site(NodeId(ends[0]))));
-            let each = types.iter().filter_map(|storage| aim.by_type(TypeSet::from(storage)));
+            let (span, bound) = (ends[0]..ends[1], criteria.bound(cluster.record(NodeId(ends[0]))));
+            let each = types.iter().filter_map(|storage| criteria.by_type(TypeSet::from(storage)));
             self.cells.extend(each.map(|(by_type, storage)| Cell {
                 floor: bound + by_type,
                 span: span.clone(),
@@ -179,9 +179,9 @@ impl Picker {
         self.cells.sort_unstable_by_key(|cell| cell.floor);
     }
 
-    fn draw_tie(&self, aim: &Aim<'_>, rng: &mut SmallRng) -> Option<Candidate> {
-        let lottery = aim.scene.cluster.lottery(self.ties.first()?.storage);
-        let runs = self.ties.iter().map(|tie| lottery.tickets(&(tie.node.0..tie.node.0 + 1)));
+    fn draw_tie(&self, criteria: &PickCriteria<'_>, rng: &mut SmallRng) -> Option<Candidate> {
+        let sampler = criteria.scope.cluster.sampler(self.ties.first()?.storage);
+        let runs = self.ties.iter().map(|tie| sampler.tickets(&(tie.node.0..tie.node.0 + 1)));
         let index = match runs.clone().map(|run| run.end - run.start).sum() {
             0 => below(rng, self.ties.len() as u64) as usize,
             total => nth_ticket(runs, below(rng, total))?.0,

@@ -16,7 +16,7 @@ pub enum Target {
 impl Placer {
     /// Nearest to the writer first, then each nearest to the one before. Ties keep their order.
     pub(super) fn order_pipeline(&mut self, cluster: &Cluster) {
-        let (held, stops) = (self.tally.held(), &mut self.pipeline);
+        let (held, stops) = (self.counts.held(), &mut self.pipeline);
         stops.clear();
         if self.request.with_chosen {
             stops.extend((0..self.chosen).map(Target::Chosen));
@@ -30,21 +30,22 @@ impl Placer {
             return order_group(stops);
         }
 
-        let site = |stop: Target| match stop {
-            Target::New(node, _) => cluster.site(node),
+        let record = |stop: Target| match stop {
+            Target::New(node, _) => cluster.record(node),
             Target::Chosen(index) => &held[index as usize],
         };
-        let below_top = &cluster.layout.tiers()[1..];
+        let below_top = &cluster.columns.tiers()[1..];
         let mut last = match self.request.writer {
-            Writer::Node(node) => cluster.site(node),
+            Writer::Node(node) => cluster.record(node),
             Writer::Client(_) => &held[0],
         };
         for next in 0..stops.len() - 1 {
             // Most replicas are alone in the widest tier, and then all the rest are equally far.
-            if self.tally.beside(last, Column::TOP) > u32::from(next > 0) {
+            if self.counts.beside(last, Column::TOP) > u32::from(next > 0) {
                 let (mut nearest, mut most) = (next, 0);
                 for (index, &stop) in stops.iter().enumerate().skip(next) {
-                    let shares = |column: Column| site(stop).domain(column) == last.domain(column);
+                    let shares =
+                        |column: Column| record(stop).domain(column) == last.domain(column);
                     if shares(Column::TOP) {
                         let tiers = below_top.iter().take_while(|&&tier| shares(tier)).count();
                         let nearness = 1 + tiers + usize::from(shares(Column::NODE));
@@ -55,14 +56,14 @@ impl Placer {
                 }
                 (next..nearest).rev().for_each(|index| stops.swap(index, index + 1));
             }
-            last = site(stops[next]);
+            last = record(stops[next]);
         }
 
         // To repair a misplaced group, the NameNode copies a piece to the first target only.
         if self.request.shape == Shape::ErasureCoded && !self.request.with_chosen {
-            let (location, chosen) = (cluster.layout.location, &held[..self.chosen as usize]);
+            let (location, chosen) = (cluster.columns.location, &held[..self.chosen as usize]);
             let is_new =
-                |stop| chosen.iter().all(|c| c.domain(location) != site(stop).domain(location));
+                |stop| chosen.iter().all(|c| c.domain(location) != record(stop).domain(location));
             if let Some(index) = stops.iter().copied().position(is_new) {
                 stops[..=index].rotate_right(1);
             }

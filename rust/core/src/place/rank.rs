@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
-use super::knowledge::{Knowledge, mark};
-use super::rations::Ration;
+use super::probes::{ProbeCache, mark};
+use super::share_limits::ShareLimit;
 use crate::cluster::Column;
-use crate::safety::{Pool, Tally};
-use crate::{Cluster, DomainId, Level, NodeId, Site, StorageType, TypeSet, Wanted};
+use crate::safety::{DomainCounts, EligibleNodes};
+use crate::{Cluster, DomainId, Level, NodeId, NodeRecord, StorageType, TypeSet, Wanted};
 
 pub(super) type Rank = u64;
 
@@ -31,7 +31,7 @@ pub(super) mod bit {
     pub const BUSY: u8 = 28;
     pub const USED_HOST: u8 = 27;
     pub const CROWDED: u8 = 26;
-    pub const RATIONED: u8 = 25;
+    pub const OVER_SHARE: u8 = 25;
     pub const SHAPE: u8 = 24;
     pub const SHAPE_NEXT: u8 = 23;
     pub const NEARNESS: u8 = 3;
@@ -66,7 +66,7 @@ impl Limit {
 
 /// Counts against the nodes outside one domain, or against those inside.
 #[derive(Clone, Copy, Debug)]
-struct Beacon {
+struct Affinity {
     domain: DomainId,
     column: Column,
     bit: u8,
@@ -75,44 +75,49 @@ struct Beacon {
 
 /// What stays the same throughout a call.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Scene<'c> {
+pub(super) struct CallScope<'c> {
     pub cluster: &'c Cluster,
-    pub pool: &'c Pool,
-    pub ration: &'c Ration,
+    pub eligible: &'c EligibleNodes,
+    pub share_limit: &'c ShareLimit,
 }
 
 /// The rule as it stands for one pick.
 #[derive(Debug)]
-pub(super) struct Aim<'a> {
-    pub scene: &'a Scene<'a>,
-    pub tally: &'a Tally,
+pub(super) struct PickCriteria<'a> {
+    pub scope: &'a CallScope<'a>,
+    pub counts: &'a DomainCounts,
     pub wanted: &'a Wanted,
     /// No node that was not asked for ranks below this, before its storage type is counted.
     pub floor: Rank,
     /// Every node that reaches the floor lies here.
     pub span: Range<u32>,
     /// The block's lot, if rations apply to this pick.
-    pub lot: Option<u16>,
+    pub block_draw: Option<u16>,
     /// Every replica is on a node of the pool, so the pool's counts tell when all are used.
     inside: bool,
     limits: ArrayVec<Limit, 8>,
-    beacons: ArrayVec<Beacon, 5>,
+    affinities: ArrayVec<Affinity, 5>,
     spread: &'static [Column],
 }
 
-impl<'a> Aim<'a> {
+impl<'a> PickCriteria<'a> {
     #[inline]
-    pub fn new(scene: &'a Scene<'a>, tally: &'a Tally, wanted: &'a Wanted, inside: bool) -> Self {
+    pub fn new(
+        scope: &'a CallScope<'a>,
+        counts: &'a DomainCounts,
+        wanted: &'a Wanted,
+        inside: bool,
+    ) -> Self {
         Self {
-            scene,
-            tally,
+            scope,
+            counts,
             wanted,
             floor: UNASKED,
-            span: scene.cluster.everywhere(),
-            lot: None,
+            span: scope.cluster.everywhere(),
+            block_draw: None,
             inside,
             limits: ArrayVec::new(),
-            beacons: ArrayVec::new(),
+            affinities: ArrayVec::new(),
             spread: &[],
         }
     }
@@ -120,8 +125,8 @@ impl<'a> Aim<'a> {
     /// The fewest replicas in any domain that a target could come from.
     #[inline]
     fn least(&self, column: Column) -> u32 {
-        if self.inside && self.tally.distinct(column) >= self.scene.pool.count(column) {
-            self.tally.crowds(column).min().unwrap_or(0)
+        if self.inside && self.counts.distinct(column) >= self.scope.eligible.count(column) {
+            self.counts.crowds(column).min().unwrap_or(0)
         } else {
             0
         }
@@ -129,7 +134,7 @@ impl<'a> Aim<'a> {
 
     #[inline(always)]
     pub fn limit(&mut self, limit: Limit) {
-        if limit.column != Column::NODE && self.tally.held().len() >= limit.cap as usize {
+        if limit.column != Column::NODE && self.counts.held().len() >= limit.cap as usize {
             self.floor += limit.penalty(self.least(limit.column));
             self.limits.push(limit);
         }
@@ -137,24 +142,29 @@ impl<'a> Aim<'a> {
 
     /// Prefers the nodes in the site's domain. Of two such calls, the stronger comes first.
     #[inline]
-    pub fn attract(&mut self, site: &Site, column: Column, bit: u8) {
-        let domain = site.domain(column);
-        let span = self.scene.cluster.spans.get(domain.index());
-        if let Some(span) = span.filter(|_| self.scene.pool.count(column) > 1) {
-            if !self.beacons.iter().any(|beacon| beacon.attracts) {
+    pub fn attract(&mut self, record: &NodeRecord, column: Column, bit: u8) {
+        let domain = record.domain(column);
+        let span = self.scope.cluster.spans.get(domain.index());
+        if let Some(span) = span.filter(|_| self.scope.eligible.count(column) > 1) {
+            if !self.affinities.iter().any(|affinity| affinity.attracts) {
                 self.span = span.clone();
             } else if self.span.end <= span.start || span.end <= self.span.start {
                 self.floor += 1 << bit;
             }
-            self.beacons.push(Beacon { domain, column, bit, attracts: true });
+            self.affinities.push(Affinity { domain, column, bit, attracts: true });
         }
     }
 
     /// Prefers the nodes outside the site's domain.
     #[inline]
-    pub fn repel(&mut self, site: &Site, column: Column, bit: u8) {
-        if self.scene.pool.count(column) > 1 {
-            self.beacons.push(Beacon { domain: site.domain(column), column, bit, attracts: false });
+    pub fn repel(&mut self, record: &NodeRecord, column: Column, bit: u8) {
+        if self.scope.eligible.count(column) > 1 {
+            self.affinities.push(Affinity {
+                domain: record.domain(column),
+                column,
+                bit,
+                attracts: false,
+            });
         }
     }
 
@@ -162,20 +172,20 @@ impl<'a> Aim<'a> {
     /// replica takes two edges off that distance, so it is enough to count them.
     #[inline]
     pub fn spread(&mut self) {
-        self.spread = self.scene.cluster.layout.tiers();
+        self.spread = self.scope.cluster.columns.tiers();
         let least = self.spread.iter().map(|&tier| Rank::from(self.least(tier)));
         self.floor += least.sum::<Rank>() << bit::NEARNESS;
     }
 
     /// A node's rank and the type that it would get; `None` if it can never be a target.
     #[inline(always)]
-    pub fn rank(&self, node: NodeId, knowledge: &Knowledge) -> Option<(Rank, StorageType)> {
-        let (site, known) = (self.scene.cluster.site(node), knowledge.of(node));
-        if self.tally.holds(site) {
+    pub fn rank(&self, node: NodeId, cache: &ProbeCache) -> Option<(Rank, StorageType)> {
+        let (record, known) = (self.scope.cluster.record(node), cache.of(node));
+        if self.counts.holds(record) {
             return None;
         }
-        let (by_type, storage) = self.by_type(known.offers(site))?;
-        let mut rank = by_type + self.by_place(site, Column::LAST, Column::LAST);
+        let (by_type, storage) = self.by_type(known.offers(record))?;
+        let mut rank = by_type + self.by_place(record, Column::LAST, Column::LAST);
         if known.marks != 0 {
             let moved = |mark: u8, bit: u8| Rank::from(known.marks & mark != 0) << bit;
             rank += moved(mark::STALE, bit::STALE)
@@ -198,45 +208,46 @@ impl<'a> Aim<'a> {
     ///
     /// Hosts that hold a replica are left out. Draws seldom land on one, except in a stretch so
     /// short that it is quick to go through.
-    pub fn bound(&self, site: &Site) -> Rank {
-        let layout = &self.scene.cluster.layout;
-        self.by_place(site, layout.column(Level::Rack), layout.last_tier)
+    pub fn bound(&self, record: &NodeRecord) -> Rank {
+        let columns = &self.scope.cluster.columns;
+        self.by_place(record, columns.column(Level::Rack), columns.last_tier)
     }
 
     /// The ids at which [`bound`](Self::bound) may change.
     pub fn edges(&self, mut found: impl FnMut(u32)) {
-        let cluster = self.scene.cluster;
+        let cluster = self.scope.cluster;
         let mut both_ends = |domain: DomainId| {
             if let Some(span) = cluster.spans.get(domain.index()) {
                 found(span.start);
                 found(span.end);
             }
         };
-        for &tier in cluster.layout.column(Level::Rack).and_above() {
-            self.tally.held().iter().for_each(|site| both_ends(site.domain(tier)));
+        for &tier in cluster.columns.column(Level::Rack).and_above() {
+            self.counts.held().iter().for_each(|record| both_ends(record.domain(tier)));
         }
-        self.beacons.iter().for_each(|beacon| both_ends(beacon.domain));
-        if self.lot.is_some() {
-            self.scene.ration.edges().iter().copied().for_each(found);
+        self.affinities.iter().for_each(|affinity| both_ends(affinity.domain));
+        if self.block_draw.is_some() {
+            self.scope.share_limit.edges().iter().copied().for_each(found);
         }
     }
 
     /// Counts the replicas up to one column, and the beacons up to another.
     #[inline(always)]
-    fn by_place(&self, site: &Site, replicas: Column, beacons: Column) -> Rank {
+    fn by_place(&self, record: &NodeRecord, replicas: Column, affinities: Column) -> Rank {
         let mut rank = UNASKED;
         for limit in self.limits.iter().filter(|limit| limit.column <= replicas) {
-            rank += limit.penalty(self.tally.beside(site, limit.column));
+            rank += limit.penalty(self.counts.beside(record, limit.column));
         }
-        for beacon in self.beacons.iter().filter(|beacon| beacon.column <= beacons) {
-            let inside = site.domain(beacon.column) == beacon.domain;
-            rank += Rank::from(inside != beacon.attracts) << beacon.bit;
+        for affinity in self.affinities.iter().filter(|affinity| affinity.column <= affinities) {
+            let inside = record.domain(affinity.column) == affinity.domain;
+            rank += Rank::from(inside != affinity.attracts) << affinity.bit;
         }
         for &tier in self.spread.iter().filter(|&&tier| tier <= replicas) {
-            rank += Rank::from(self.tally.beside(site, tier)) << bit::NEARNESS;
+            rank += Rank::from(self.counts.beside(record, tier)) << bit::NEARNESS;
         }
-        if let Some(lot) = self.lot {
-            rank += Rank::from(self.scene.ration.closes(site.node(), lot)) << bit::RATIONED;
+        if let Some(block_draw) = self.block_draw {
+            rank += Rank::from(self.scope.share_limit.closes(record.node(), block_draw))
+                << bit::OVER_SHARE;
         }
         rank
     }

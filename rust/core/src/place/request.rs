@@ -1,7 +1,7 @@
 //! What a caller asks of one placement.
 
 use super::Checks;
-use crate::{Client, NodeId, Site, StorageType, Wanted};
+use crate::{Client, NodeId, NodeRecord, StorageType, Wanted};
 
 /// Which of the three policies decides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -80,7 +80,7 @@ impl Request {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Given<'a> {
     /// The replicas that the block has. A block with none is new.
-    pub chosen: &'a [Site],
+    pub chosen: &'a [NodeRecord],
     /// Nodes that must not be targets.
     pub excluded: &'a [NodeId],
     /// Nodes that should be, in order.

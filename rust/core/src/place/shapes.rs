@@ -9,10 +9,10 @@
 //! *Host-aware* and *erasure-coded* want the largest total distance to the replicas so far, in
 //! the tree of every part of the location, then the host. From `/a/1`: `/a/1 /b/4 /c/2`.
 
-use super::rank::{Aim, Limit, bit};
+use super::rank::{Limit, PickCriteria, bit};
 use super::{Request, Shape, Writer};
 use crate::cluster::Column;
-use crate::{Client, Level, NodeId, Site};
+use crate::{Client, Level, NodeId, NodeRecord};
 
 /// What a pick was for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,99 +53,113 @@ impl Outline {
 
 /// Adds every line below safety that depends on where a node is.
 #[inline(always)]
-pub(super) fn shape(aim: &mut Aim<'_>, request: &Request, outline: Outline, chosen: u32) -> Role {
-    let layout = &aim.scene.cluster.layout;
+pub(super) fn shape(
+    criteria: &mut PickCriteria<'_>,
+    request: &Request,
+    outline: Outline,
+    chosen: u32,
+) -> Role {
+    let columns = &criteria.scope.cluster.columns;
     if request.hints.no_local_write | request.hints.no_local_rack {
-        avoid_writer(aim, request);
+        avoid_writer(criteria, request);
     }
-    aim.limit(Limit::unused(layout.column(Level::Host), bit::USED_HOST));
+    criteria.limit(Limit::unused(columns.column(Level::Host), bit::USED_HOST));
     let role = if request.shape == Shape::RackAware {
-        two_racks(aim, request, outline, chosen)
+        two_racks(criteria, request, outline, chosen)
     } else {
-        if layout.location_may_be_host {
-            aim.limit(Limit::unused(layout.location, bit::CROWDED));
+        if columns.location_may_be_host {
+            criteria.limit(Limit::unused(columns.location, bit::CROWDED));
         }
-        aim.spread();
+        criteria.spread();
         Role::Farthest
     };
-    if outline.len == 0 { near_writer(aim, request) } else { role }
+    if outline.len == 0 { near_writer(criteria, request) } else { role }
 }
 
 #[inline(always)]
-fn two_racks(aim: &mut Aim<'_>, request: &Request, outline: Outline, chosen: u32) -> Role {
-    let (cluster, pool, tally) = (aim.scene.cluster, aim.scene.pool, aim.tally);
-    let column = cluster.layout.column(Level::Rack);
-    if tally.held().len() >= 2 {
+fn two_racks(
+    criteria: &mut PickCriteria<'_>,
+    request: &Request,
+    outline: Outline,
+    chosen: u32,
+) -> Role {
+    let (cluster, eligible, counts) =
+        (criteria.scope.cluster, criteria.scope.eligible, criteria.counts);
+    let column = cluster.columns.column(Level::Rack);
+    if counts.held().len() >= 2 {
         let others = chosen.saturating_add(request.count) - 1;
-        let cap = others / pool.count(column).max(1) + 2;
-        aim.limit(Limit { column, bit: bit::CROWDED, worst: 1, cap });
+        let cap = others / eligible.count(column).max(1) + 2;
+        criteria.limit(Limit { column, bit: bit::CROWDED, worst: 1, cap });
     }
     if !(1..=2).contains(&outline.len) {
         return Role::Anywhere;
     }
-    let leader = |index: u32| &tally.held()[outline.leaders[index as usize] as usize];
+    let leader = |index: u32| &counts.held()[outline.leaders[index as usize] as usize];
     let (first, last) = (leader(0), leader(outline.len - 1));
     if first.domain(column) == last.domain(column) {
-        aim.repel(first, column, bit::SHAPE);
+        criteria.repel(first, column, bit::SHAPE);
         // Leaving the zone now lets the third replica stay in this one's rack.
-        if pool.zones_count {
-            aim.repel(first, cluster.layout.column(Level::Zone), bit::SHAPE_NEXT);
+        if eligible.zones_count {
+            criteria.repel(first, cluster.columns.column(Level::Zone), bit::SHAPE_NEXT);
         }
         return Role::OtherRack;
     }
     let (anchor, role) = match request.writer {
         _ if chosen == 0 => (last, Role::SecondsRack),
-        Writer::Node(writer) => (cluster.site(writer), Role::SourcesRack),
+        Writer::Node(writer) => (cluster.record(writer), Role::SourcesRack),
         Writer::Client(_) => (first, Role::SourcesRack),
     };
     let other = if anchor.domain(column) == first.domain(column) { last } else { first };
-    aim.attract(anchor, column, bit::SHAPE);
-    aim.attract(other, column, bit::SHAPE_NEXT);
+    criteria.attract(anchor, column, bit::SHAPE);
+    criteria.attract(other, column, bit::SHAPE_NEXT);
     role
 }
 
 /// A node on the writer's host, and one in its rack.
 #[inline]
-fn neighbors<'a>(aim: &Aim<'a>, writer: Writer) -> (Option<&'a Site>, Option<&'a Site>) {
-    let cluster = aim.scene.cluster;
+fn neighbors<'a>(
+    criteria: &PickCriteria<'a>,
+    writer: Writer,
+) -> (Option<&'a NodeRecord>, Option<&'a NodeRecord>) {
+    let cluster = criteria.scope.cluster;
     let Client { host, rack } = match writer {
         Writer::Node(node) => Client { host: Some(node), rack: Some(node) },
         Writer::Client(client) => client,
     };
-    let site = |node: NodeId| cluster.site(node);
-    (host.filter(|_| cluster.knows(Level::Host)).map(site), rack.map(site))
+    let record = |node: NodeId| cluster.record(node);
+    (host.filter(|_| cluster.knows(Level::Host)).map(record), rack.map(record))
 }
 
 #[inline]
-fn near_writer(aim: &mut Aim<'_>, request: &Request) -> Role {
-    let (layout, hints) = (&aim.scene.cluster.layout, request.hints);
-    let (host, Some(rack)) = neighbors(aim, request.writer) else { return Role::Anywhere };
+fn near_writer(criteria: &mut PickCriteria<'_>, request: &Request) -> Role {
+    let (columns, hints) = (&criteria.scope.cluster.columns, request.hints);
+    let (host, Some(rack)) = neighbors(criteria, request.writer) else { return Role::Anywhere };
     if hints.no_local_rack {
         return Role::Anywhere;
     }
-    let column = layout.column(Level::Rack);
+    let column = columns.column(Level::Rack);
     match host.filter(|_| !hints.no_local_write && !hints.no_local_preference) {
         Some(host) => {
-            aim.attract(host, layout.last_tier, bit::SHAPE);
-            aim.attract(rack, column, bit::SHAPE_NEXT);
+            criteria.attract(host, columns.last_tier, bit::SHAPE);
+            criteria.attract(rack, column, bit::SHAPE_NEXT);
         }
-        None => aim.attract(rack, column, bit::SHAPE),
+        None => criteria.attract(rack, column, bit::SHAPE),
     }
     Role::NearWriter
 }
 
-fn avoid_writer(aim: &mut Aim<'_>, request: &Request) {
-    let cluster = aim.scene.cluster;
-    let (host, rack) = neighbors(aim, request.writer);
+fn avoid_writer(criteria: &mut PickCriteria<'_>, request: &Request) {
+    let cluster = criteria.scope.cluster;
+    let (host, rack) = neighbors(criteria, request.writer);
     if let Some(rack) = rack.filter(|_| request.hints.no_local_rack) {
-        aim.repel(rack, cluster.layout.column(Level::Rack), bit::AVOIDED_RACK);
+        criteria.repel(rack, cluster.columns.column(Level::Rack), bit::AVOIDED_RACK);
     }
     if request.hints.no_local_write {
         if let Some(host) = host {
-            aim.repel(host, cluster.layout.column(Level::Host), bit::AVOIDED_HOST);
+            criteria.repel(host, cluster.columns.column(Level::Host), bit::AVOIDED_HOST);
         }
         if let Writer::Node(node) = request.writer {
-            aim.repel(cluster.site(node), Column::NODE, bit::AVOIDED_NODE);
+            criteria.repel(cluster.record(node), Column::NODE, bit::AVOIDED_NODE);
         }
     }
 }

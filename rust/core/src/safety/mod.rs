@@ -1,12 +1,12 @@
 //! The one model of "safe" that writing, repairing, verifying, trimming and moving share.
 
-mod exchange;
+mod augmenting_path;
+mod counts;
+mod eligible;
 mod pieces;
-mod pool;
 mod replicas;
-mod tally;
 
-pub(crate) use pieces::{Cap, Caps};
-pub(crate) use pool::{Pool, confinements};
-pub(crate) use replicas::{Goal, Search, best_goal};
-pub(crate) use tally::Tally;
+pub(crate) use counts::DomainCounts;
+pub(crate) use eligible::{EligibleNodes, confinements};
+pub(crate) use pieces::{Cap, MaxPerDomain};
+pub(crate) use replicas::{MinDomains, Search, best_goal};

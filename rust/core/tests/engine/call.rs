@@ -130,7 +130,7 @@ impl Call {
         let cluster = &world.cluster;
         let ids = |nodes: &[usize]| nodes.iter().map(|&node| world.id(node)).collect_vec();
         let given = Given {
-            chosen: &self.chosen.iter().map(|&(node, _)| world.sites[node]).collect_vec(),
+            chosen: &self.chosen.iter().map(|&(node, _)| world.records[node]).collect_vec(),
             excluded: &ids(&self.excluded),
             favored: &ids(&self.favored),
         };

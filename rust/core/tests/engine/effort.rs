@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use strew_core::StorageType::Disk;
-use strew_core::{Balance, Given, Judge, Placer, Request, Shape, TypeSet, Writer};
+use strew_core::{Balance, Checker, Given, Placer, Request, Shape, TypeSet, Writer};
 
 use crate::call::{Call, Policy};
 use crate::name_node::Block;
@@ -33,7 +33,7 @@ fn an_ordinary_write_or_repair_allocates_nothing() {
     for (upgrade_domains, (shape, size)) in [false, true].into_iter().cartesian_product(BLOCKS) {
         let (world, mut placer) = (cluster(300, upgrade_domains), Placer::new(1));
         let written = Call::new(shape, size).place(&world, &mut placer).picks;
-        let chosen = written[1..].iter().map(|copy| world.sites[copy.0]).collect_vec();
+        let chosen = written[1..].iter().map(|copy| world.records[copy.0]).collect_vec();
         let (excluded, favored) = ([world.id(7)], [world.id(50)]);
         let write = Request::new(shape, size as u32);
         for (request, given) in [
@@ -53,19 +53,19 @@ fn an_ordinary_write_or_repair_allocates_nothing() {
 #[test]
 fn an_ordinary_verify_trim_or_move_allocates_nothing() {
     for (upgrade_domains, (shape, size)) in [false, true].into_iter().cartesian_product(BLOCKS) {
-        let (world, mut judge) = (cluster(300, upgrade_domains), Judge::default());
+        let (world, mut checker) = (cluster(300, upgrade_domains), Checker::default());
         let copies = Call::new(shape, size + 1).place(&world, &mut Placer::new(1)).picks;
         let block = Block { shape, size, policy: Policy::HOT, copies };
         let mut replicas = block.replicas(&world);
         replicas[2..].iter_mut().for_each(|r| r.candidate = shape != Shape::ErasureCoded);
         let (surplus, cluster) = (block.surplus(&replicas), &world.cluster);
-        let (sites, crowded) =
-            (replicas.iter().map(|r| r.site).collect_vec(), &world.sites[..size]);
+        let (records, crowded) =
+            (replicas.iter().map(|r| r.record).collect_vec(), &world.records[..size]);
         let judge_all = || {
-            assert_eq!(judge.verify(cluster, shape, &sites, size as u32).needed, 0);
-            assert_ne!(judge.verify(cluster, shape, crowded, size as u32).needed, 0);
-            assert_eq!(judge.trim(cluster, &surplus).deleted.len(), 1);
-            assert!(judge.is_movable(cluster, shape, crowded, &crowded[0], &world.sites[299]));
+            assert_eq!(checker.verify(cluster, shape, &records, size as u32).needed, 0);
+            assert_ne!(checker.verify(cluster, shape, crowded, size as u32).needed, 0);
+            assert_eq!(checker.trim(cluster, &surplus).deleted.len(), 1);
+            assert!(checker.is_movable(cluster, shape, crowded, &crowded[0], &world.records[299]));
         };
         assert_eq!(allocations(judge_all), 0, "{shape:?}");
     }

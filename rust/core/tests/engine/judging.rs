@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use strew_core::StorageType::{self, Disk, Ssd};
-use strew_core::{Balance, Judge, Shape, Surplus};
+use strew_core::{Balance, Checker, Shape, Surplus};
 
 use crate::call::{Policy, take};
 use crate::name_node::{Block, OVERDUE_MS};
@@ -11,9 +11,9 @@ use crate::random::{Dice, cases};
 use crate::world::{World, racks, settings};
 
 fn is_movable(world: &World, shape: Shape, listed: &[usize], from: usize, to: usize) -> bool {
-    let (sites, cluster) = (&world.sites, &world.cluster);
-    let holders = listed.iter().map(|&node| &sites[node]);
-    Judge::default().is_movable(cluster, shape, holders, &sites[from], &sites[to])
+    let (records, cluster) = (&world.records, &world.cluster);
+    let holders = listed.iter().map(|&node| &records[node]);
+    Checker::default().is_movable(cluster, shape, holders, &records[from], &records[to])
 }
 
 /// Whether the block lies on every domain that some storage policy of its could give it.

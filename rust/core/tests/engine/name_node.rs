@@ -1,7 +1,7 @@
 //! What a NameNode does with one block, by the engine's answers.
 
 use itertools::Itertools;
-use strew_core::{Judge, Placer, Replica, Shape, Surplus};
+use strew_core::{Checker, Placer, Replica, Shape, Surplus};
 
 use crate::call::{Call, Copy, Policy, nodes_of};
 use crate::world::World;
@@ -29,7 +29,7 @@ impl Block {
     /// Every copy as a candidate for deletion.
     pub fn replicas(&self, world: &World) -> Vec<Replica> {
         let replica = |&(node, storage): &Copy| Replica {
-            site: world.sites[node],
+            record: world.records[node],
             storage,
             candidate: true,
             silent_ms: 0,
@@ -51,7 +51,7 @@ impl Block {
 
     /// Deletes what trim says to, and returns it.
     pub fn trim(&mut self, world: &World, surplus: &Surplus<'_>) -> Vec<Copy> {
-        let indexes = Judge::default().trim(&world.cluster, surplus).deleted.to_vec();
+        let indexes = Checker::default().trim(&world.cluster, surplus).deleted.to_vec();
         assert!(indexes.iter().all_unique());
         assert!(indexes.iter().all(|&index| surplus.replicas[index].candidate));
         let deleted = indexes.iter().map(|&index| self.copies[index]).collect_vec();

@@ -1,7 +1,7 @@
 //! Targets on random clusters, against the oracle.
 
 use strew_core::{
-    Cluster, Facts, Given, Judge, NodeSpec, Placer, Request, Settings, Shape, Target,
+    Checker, Cluster, Given, NodeSpec, NodeStatus, Placer, Request, Settings, Shape, Target,
 };
 
 use crate::call::nodes_of;
@@ -65,13 +65,14 @@ fn the_pieces_that_a_small_file_uses_pass_verify() {
         let cluster = Cluster::new(&Settings::default(), &Default::default(), &nodes);
         let (mut placer, shape) = (Placer::new(racks), Shape::ErasureCoded);
         let request = Request::new(shape, (data + parity) as u32);
-        let group = placer.place(&cluster, &request, Given::default(), |_| Facts::HEALTHY).pipeline;
+        let group =
+            placer.place(&cluster, &request, Given::default(), |_| NodeStatus::HEALTHY).pipeline;
         for cells in 1..=data {
             let used = group[..cells].iter().chain(&group[data..]).map(|target| match target {
-                Target::New(node, _) => cluster.site(*node),
+                Target::New(node, _) => cluster.record(*node),
                 Target::Chosen(_) => unreachable!("the group is new"),
             });
-            let verdict = Judge::default().verify(&cluster, shape, used, (cells + parity) as u32);
+            let verdict = Checker::default().verify(&cluster, shape, used, (cells + parity) as u32);
             assert_eq!(verdict.needed, 0, "{cells} cells of {data}+{parity} on {racks} racks");
         }
     }

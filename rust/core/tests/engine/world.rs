@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use strew_core::StorageType::Disk;
-use strew_core::host_map::HostMap;
 use strew_core::{
-    Balance, Checks, Cluster, Facts, Judge, NodeId, NodeSpec, Probe, Service, Settings, Shape,
-    Site, Space, StorageType, TypeSet, Verdict,
+    Balance, Checker, Checks, Cluster, NodeId, NodeRecord, NodeSpec, NodeStatus, Probe, Service,
+    Settings, Shape, Space, StorageType, TypeSet, Verdict,
 };
+use strew_host_map::HostMap;
 
 use crate::oracle::Tree;
 
@@ -97,7 +97,7 @@ pub struct World {
     pub nodes: Vec<Node>,
     pub cluster: Cluster,
     pub tree: Tree,
-    pub sites: Vec<Site>,
+    pub records: Vec<NodeRecord>,
     names: Vec<String>,
     ids: Vec<NodeId>,
 }
@@ -114,7 +114,7 @@ impl World {
         });
         let map = Arc::new(HostMap::parse(lines.join("\n").as_bytes()).unwrap());
         let (tree, cluster) = (Tree::new(settings, &nodes), Cluster::new(&settings, &map, &[]));
-        let mut world = Self { nodes, cluster, tree, sites: Vec::new(), names, ids: Vec::new() };
+        let mut world = Self { nodes, cluster, tree, records: Vec::new(), names, ids: Vec::new() };
         world.refresh();
         world
     }
@@ -123,9 +123,9 @@ impl World {
     pub fn refresh(&mut self) {
         let cluster = self.cluster.with_nodes(&self.specs());
         self.ids = cluster.nodes().sorted_by_key(|&id| cluster.source(id)).collect();
-        let mut strangers = cluster.strangers();
-        let outside = (self.ids.len()..self.nodes.len()).map(|n| strangers.site(&self.spec(n)));
-        self.sites = self.ids.iter().map(|&id| *cluster.site(id)).chain(outside).collect();
+        let mut unmirrored = cluster.unmirrored();
+        let outside = (self.ids.len()..self.nodes.len()).map(|n| unmirrored.record(&self.spec(n)));
+        self.records = self.ids.iter().map(|&id| *cluster.record(id)).chain(outside).collect();
         self.cluster = cluster;
     }
 
@@ -151,24 +151,24 @@ impl World {
         self.ids[node]
     }
 
-    pub fn facts(&self, probe: Probe) -> Facts {
+    pub fn facts(&self, probe: Probe) -> NodeStatus {
         let node = &self.nodes[self.cluster.source(probe.node)];
         let Health { full, gone, stale, slow, busy } = node.health;
         let free = |space: Space| if full.contains(probe.storage) { 0 } else { space.free };
-        Facts {
+        NodeStatus {
             present: !gone,
             slow,
             silent_ms: if stale { 30_000 } else { 29_999 },
             load: if busy { 21 } else { 20 },
             usual_load: 10.0,
             free: node.space[probe.storage as usize].map(free),
-            ..Facts::HEALTHY
+            ..NodeStatus::HEALTHY
         }
     }
 
     pub fn verify(&self, shape: Shape, holders: &[usize], expected: usize) -> Verdict {
-        let sites = holders.iter().map(|&node| &self.sites[node]);
-        Judge::default().verify(&self.cluster, shape, sites, expected as u32)
+        let records = holders.iter().map(|&node| &self.records[node]);
+        Checker::default().verify(&self.cluster, shape, records, expected as u32)
     }
 }
 

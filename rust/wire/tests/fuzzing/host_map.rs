@@ -1,6 +1,6 @@
 //! Any file gives a map of sound entries, or an error that fits on one log line.
 
-use strew_core::host_map::HostMap;
+use strew_host_map::HostMap;
 
 /// Returns whether the file was accepted.
 pub fn check(file: &[u8]) -> bool {

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.support.Counts;
 import strew.support.Hosts;
 import strew.support.Layout;

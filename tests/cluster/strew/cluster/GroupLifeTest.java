@@ -13,7 +13,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.support.Counts;
 import strew.support.Hosts;
 import strew.support.Layout;

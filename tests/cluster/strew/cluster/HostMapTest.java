@@ -14,7 +14,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.LogCapture;

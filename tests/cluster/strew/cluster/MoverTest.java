@@ -10,7 +10,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.StorageType;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.Policy;

@@ -11,7 +11,7 @@ import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.VirtualCluster;

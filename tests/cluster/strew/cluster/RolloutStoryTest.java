@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicyDefault;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.support.Counts;
 import strew.support.Hosts;
 import strew.support.Layout;

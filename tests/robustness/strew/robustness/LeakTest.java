@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.function.Executable;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.support.Dispatcher;
 import strew.support.Layout;
 import strew.support.PaperCluster;

@@ -26,8 +26,8 @@ import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import strew.internal.Loader;
-import strew.internal.SetupException;
+import strew.internal.bridge.Loader;
+import strew.internal.hadoop.SetupException;
 
 /** Each test has a copy of the jar in a folder of its own, and a class loader that starts empty. */
 class LoadingTest {
@@ -82,7 +82,7 @@ class LoadingTest {
   void libraryOfAnotherVersionIsRefusedAndDoesNotSpoilTheNextAttempt() throws Exception {
     // Entry 167 of the JNI function table is NewStringUTF.
     compileBesideJar(
-        "void *Java_strew_internal_Loader_version(void *(***env)(void *, const char *)) {"
+        "void *Java_strew_internal_bridge_Loader_version(void *(***env)(void *, const char *)) {"
             + " return (*env)[167](env, \"0.0.1\"); }");
     String version = IOUtils.resourceToString("/strew/version", UTF_8);
     assertRefused(null)

@@ -57,7 +57,7 @@ class MetricsTest {
   @Test
   void theManualListsExactlyTheMetricsThatThereAre() throws IOException {
     List<String> listed = new ArrayList<>();
-    for (String line : Files.readAllLines(Paths.get(System.getProperty("operations.manual")))) {
+    for (String line : Files.readAllLines(Paths.get(System.getProperty("metrics.manual")))) {
       if (line.matches("\\| (`[A-Z][a-z]\\w+`(, )?)+ \\|.*")) {
         listed.addAll(asList(line.split("\\|")[1].replaceAll("[` ]", "").split(",")));
       }

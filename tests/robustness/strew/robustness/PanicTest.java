@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.robustness.Faults.Stage;
 import strew.support.Dispatcher;
 import strew.support.Hosts;

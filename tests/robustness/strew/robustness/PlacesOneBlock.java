@@ -2,7 +2,7 @@ package strew.robustness;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 import strew.support.Layout;
 import strew.support.PaperCluster;
 import strew.support.Policy;

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import strew.internal.SetupException;
+import strew.internal.hadoop.SetupException;
 import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.PaperCluster;

@@ -3,7 +3,7 @@ package strew.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.Stream;
-import strew.internal.Counter;
+import strew.internal.metrics.Counter;
 
 /** What Strew has counted, across this JVM, since this object was made. */
 public final class Counts {

@@ -19,7 +19,7 @@ impl Java<'_> {
         words[WRITER] = self.dice.below(self.nodes as usize + 1) - 1;
         words[CLIENT] = if self.dice.one_in(2) { NONE } else { self.node() << 32 | self.node() };
         (words[EXCLUDED], words[FAVORED]) = (self.dice.below(4), self.dice.below(3));
-        (0..words[LISTED]).for_each(|_| words.push(self.site()));
+        (0..words[LISTED]).for_each(|_| words.push(self.record()));
         (0..words[EXCLUDED] + words[FAVORED]).for_each(|_| words.push(self.node()));
         self.spoil(&mut words);
 
@@ -66,7 +66,7 @@ impl Java<'_> {
         assert!((taken.len() - given) as i64 <= asked[COUNT].max(0), "more than was asked for");
     }
 
-    pub(super) fn judge(&mut self, call: i64) {
+    pub(super) fn checker(&mut self, call: i64) {
         let mut words = self.header();
         words[LISTED] += self.dice.below(8);
         if call == TRIM {
@@ -74,12 +74,12 @@ impl Java<'_> {
                 words[index] = words[LISTED] - self.dice.below(words[LISTED] as usize + 2);
             }
             for _ in 0..words[LISTED] {
-                let target = self.site() << TARGET_SHIFT | self.dice.storage();
+                let target = self.record() << TARGET_SHIFT | self.dice.storage();
                 words.extend([target, self.dice.below(3), self.dice.below(3)]);
             }
         } else {
-            (words[SOURCE], words[DESTINATION]) = (self.site(), self.site());
-            (0..words[LISTED]).for_each(|_| words.push(self.site()));
+            (words[SOURCE], words[DESTINATION]) = (self.record(), self.record());
+            (0..words[LISTED]).for_each(|_| words.push(self.record()));
         }
         self.spoil(&mut words);
 
@@ -107,7 +107,7 @@ impl Java<'_> {
     }
 
     fn call(&mut self, call: i64, words: &mut [i64]) -> Option<i64> {
-        let outcome = self.desk.call(call, self.mirror, words);
+        let outcome = self.context.call(call, self.mirror, words);
         self.note(call, outcome).inspect(|&reply| assert!(reply >= 0, "it would read as a status"))
     }
 
@@ -136,7 +136,7 @@ impl Java<'_> {
         self.dice.below(self.nodes as usize)
     }
 
-    fn site(&mut self) -> i64 {
-        self.dice.below((self.nodes + self.strangers) as usize)
+    fn record(&mut self) -> i64 {
+        self.dice.below((self.nodes + self.unmirrored) as usize)
     }
 }

@@ -2,7 +2,7 @@
 
 use arbitrary::Unstructured;
 use strew_wire::layout::*;
-use strew_wire::letter::Writer;
+use strew_wire::message::Writer;
 
 const EDGES: [i64; 12] = [
     NONE,
@@ -55,59 +55,59 @@ impl Dice<'_> {
     }
 
     /// Leaves most letters whole; cuts or overwrites part of the others.
-    pub fn damage(&mut self, Writer(mut letter): Writer) -> Vec<u8> {
+    pub fn damage(&mut self, Writer(mut message): Writer) -> Vec<u8> {
         if self.one_in(16) {
-            let at = self.below(letter.len()) as usize;
+            let at = self.below(message.len()) as usize;
             let word = self.wild().to_be_bytes();
-            letter[at..].iter_mut().zip(word).for_each(|(byte, new)| *byte = new);
+            message[at..].iter_mut().zip(word).for_each(|(byte, new)| *byte = new);
         } else if self.one_in(32) {
-            letter.truncate(self.below(letter.len()) as usize);
+            message.truncate(self.below(message.len()) as usize);
         }
-        letter
+        message
     }
 
     pub fn settings(&mut self) -> Writer {
-        let mut letter = Writer::default();
+        let mut message = Writer::default();
         let upgrade_domains = self.below(5);
-        letter.number(self.mostly(upgrade_domains)).number(3);
-        letter.text("strew.topology.levels").text(self.pick(&LEVELS));
-        letter.text("strew.verify").text(self.pick(&["all", "racks"]));
+        message.number(self.mostly(upgrade_domains)).number(3);
+        message.text("strew.topology.levels").text(self.pick(&LEVELS));
+        message.text("strew.verify").text(self.pick(&["all", "racks"]));
         // Uneven weights cost thousands of trial placements, which would leave time for few inputs.
         let balance = if self.one_in(64) { self.pick(&["capacity", "space"]) } else { "uniform" };
-        letter.text("strew.balance").text(balance);
+        message.text("strew.balance").text(balance);
         let lines = self.below(3) * self.below(24);
         let map: String = (0..lines)
             .map(|node| format!("dn{node} host{} {}\n", self.below(8), self.pick(&WEIGHTS)))
             .collect();
-        letter.number(lines).text(&map);
-        letter
+        message.number(lines).text(&map);
+        message
     }
 
     pub fn nodes(&mut self, count: i64) -> Writer {
-        let (mut letter, depth, domains) = (Writer::default(), self.below(4) + 1, self.below(5));
-        letter.number(count);
-        (0..count).for_each(|index| self.node(&mut letter, index, depth, domains as usize));
-        letter
+        let (mut message, depth, domains) = (Writer::default(), self.below(4) + 1, self.below(5));
+        message.number(count);
+        (0..count).for_each(|index| self.node(&mut message, index, depth, domains as usize));
+        message
     }
 
-    pub fn node(&mut self, letter: &mut Writer, index: i64, depth: i64, upgrade_domains: usize) {
-        self.text(letter, &format!("dn{index}"));
-        self.text(letter, &format!("127.0.0.{index}"));
-        letter.number(self.mostly(9866));
+    pub fn node(&mut self, message: &mut Writer, index: i64, depth: i64, upgrade_domains: usize) {
+        self.text(message, &format!("dn{index}"));
+        self.text(message, &format!("127.0.0.{index}"));
+        message.number(self.mostly(9866));
         let location: String = (0..depth).map(|_| format!("/{}", self.below(3))).collect();
-        self.text(letter, &location);
+        self.text(message, &location);
         let upgrade_domain = "u".repeat(self.below(upgrade_domains) as usize);
-        self.text(letter, &upgrade_domain);
-        letter.number(if self.one_in(8) { self.below(3) } else { SERVICE_NORMAL });
+        self.text(message, &upgrade_domain);
+        message.number(if self.one_in(8) { self.below(3) } else { SERVICE_NORMAL });
         let types = if self.one_in(4) { self.below(64) } else { 1 << DISK };
-        letter.number(types);
+        message.number(types);
         for _ in 0..2 * types.count_ones() {
             let bytes = (self.below(4) + 1) << 40;
-            letter.number(self.mostly(bytes));
+            message.number(self.mostly(bytes));
         }
     }
 
-    fn text(&mut self, letter: &mut Writer, usual: &str) {
-        letter.text(if self.one_in(64) { self.pick(&ODD_TEXTS) } else { usual });
+    fn text(&mut self, message: &mut Writer, usual: &str) {
+        message.text(if self.one_in(64) { self.pick(&ODD_TEXTS) } else { usual });
     }
 }

@@ -7,8 +7,8 @@ mod dice;
 use arbitrary::Unstructured;
 use dice::Dice;
 use strew_wire::layout::*;
-use strew_wire::letter::{Reader, Writer};
-use strew_wire::{Desk, Fault, answer};
+use strew_wire::message::{Reader, Writer};
+use strew_wire::{CallContext, Fault, answer};
 
 /// Returns the calls and letters that were answered, by their numbers in the layout.
 pub fn check(input: &[u8]) -> Vec<i64> {
@@ -16,13 +16,13 @@ pub fn check(input: &[u8]) -> Vec<i64> {
     let mut dice = Dice(Unstructured::new(input));
     let explains = dice.one_in(4);
     log::set_max_level(if explains { log::LevelFilter::Debug } else { log::LevelFilter::Info });
-    let desk = Desk::new(dice.below(256) as u64);
+    let context = CallContext::new(dice.below(256) as u64);
     let mut java = Java {
         dice,
-        desk,
+        context,
         mirror: 0,
         nodes: 0,
-        strangers: 0,
+        unmirrored: 0,
         opened: Vec::new(),
         answered: Vec::new(),
     };
@@ -38,45 +38,45 @@ pub fn check(input: &[u8]) -> Vec<i64> {
 
 struct Java<'a> {
     dice: Dice<'a>,
-    desk: Desk,
+    context: CallContext,
     mirror: i64,
     nodes: i64,
-    strangers: i64,
+    unmirrored: i64,
     opened: Vec<i64>,
     answered: Vec<i64>,
 }
 
 impl Java<'_> {
     fn step(&mut self) {
-        let mut letter = Writer::default();
+        let mut message = Writer::default();
         match self.dice.below(32) {
             0..=11 => self.choose(),
-            12..=14 => self.judge(VERIFY),
-            15..=19 => self.judge(TRIM),
-            20..=21 => self.judge(MOVE),
+            12..=14 => self.checker(VERIFY),
+            15..=19 => self.checker(TRIM),
+            20..=21 => self.checker(MOVE),
             22 => self.babble(),
             23 => self.rebuild(),
             24 => {
                 let count = self.dice.below(4);
-                let letter = self.dice.nodes(count);
-                self.strangers = self.send(INTRODUCE, letter).map_or(0, |_| count);
+                let message = self.dice.nodes(count);
+                self.unmirrored = self.send(INTRODUCE, message).map_or(0, |_| count);
             }
             25 => {
                 let index = self.dice.below(48);
-                self.dice.node(&mut letter, index, 2, 0);
-                self.send(LOCATE, letter);
+                self.dice.node(&mut message, index, 2, 0);
+                self.send(LOCATE, message);
             }
             26 => {
                 let next = self.configure();
-                letter.number(next).0.extend(self.dice.nodes(8).0);
-                self.send(COMPARE, letter);
+                message.number(next).0.extend(self.dice.nodes(8).0);
+                self.send(COMPARE, message);
             }
             27 => {
-                letter.number(self.dice.below(2));
-                self.advice(letter);
+                message.number(self.dice.below(2));
+                self.advice(message);
             }
-            28 => _ = self.send(SHORTAGE, letter),
-            29 if self.dice.one_in(8) => _ = self.send(RETIRE, letter),
+            28 => _ = self.send(SHORTAGE, message),
+            29 if self.dice.one_in(8) => _ = self.send(RETIRE, message),
             _ => {
                 let (subject, bytes) = (self.dice.below(20), self.dice.0.arbitrary());
                 if ![RETIRE, INTRODUCE].contains(&subject) {
@@ -87,29 +87,29 @@ impl Java<'_> {
     }
 
     fn configure(&mut self) -> i64 {
-        let letter = self.dice.settings();
-        self.send(CONFIGURE, letter).map_or(self.mirror, |reply| Reader(&reply).number().unwrap())
+        let message = self.dice.settings();
+        self.send(CONFIGURE, message).map_or(self.mirror, |reply| Reader(&reply).number().unwrap())
     }
 
     fn rebuild(&mut self) {
         let rules = self.configure();
         if rules != self.mirror {
-            (self.mirror, self.nodes, self.strangers) = (rules, 0, 0);
+            (self.mirror, self.nodes, self.unmirrored) = (rules, 0, 0);
         }
         let count = self.dice.below(48);
-        let letter = self.dice.nodes(count);
-        if let Some(reply) = self.send(BUILD, letter) {
+        let message = self.dice.nodes(count);
+        if let Some(reply) = self.send(BUILD, message) {
             let words: Vec<_> =
                 reply.as_chunks().0.iter().copied().map(i64::from_be_bytes).collect();
             let mut places = words[3..].to_vec();
-            (self.mirror, self.nodes, self.strangers) = (words[0], places.len() as i64, 0);
+            (self.mirror, self.nodes, self.unmirrored) = (words[0], places.len() as i64, 0);
             places.sort_unstable();
             assert!(places.into_iter().eq(0..self.nodes), "each node has one id");
         }
     }
 
-    fn advice(&mut self, letter: Writer) {
-        if let Some(reply) = self.send(ADVISE, letter) {
+    fn advice(&mut self, message: Writer) {
+        if let Some(reply) = self.send(ADVISE, message) {
             let mut reply = Reader(&reply);
             for _ in 0..reply.number().unwrap() {
                 let _topic_and_level = (reply.number(), reply.number());
@@ -118,9 +118,9 @@ impl Java<'_> {
         }
     }
 
-    fn send(&mut self, subject: i64, letter: Writer) -> Option<Vec<u8>> {
-        let letter = self.dice.damage(letter);
-        let outcome = answer(subject, self.mirror, &letter, Some(&mut self.desk));
+    fn send(&mut self, subject: i64, message: Writer) -> Option<Vec<u8>> {
+        let message = self.dice.damage(message);
+        let outcome = answer(subject, self.mirror, &message, Some(&mut self.context));
         let reply = self.note(subject, outcome)?.0;
         if [CONFIGURE, BUILD].contains(&subject) {
             self.opened.push(Reader(&reply).number().unwrap());

@@ -14,16 +14,16 @@ import org.apache.hadoop.hdfs.protocol.BlockStoragePolicy;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.net.Node;
-import strew.internal.Chooser;
-import strew.internal.Fallbacks;
-import strew.internal.Judge;
-import strew.internal.Keys;
-import strew.internal.Mirror;
-import strew.internal.Mirrors;
-import strew.internal.Release;
-import strew.internal.Request;
-import strew.internal.SetupException;
-import strew.internal.Wire;
+import strew.internal.bridge.Wire;
+import strew.internal.hadoop.HadoopCompat;
+import strew.internal.hadoop.HadoopConfig;
+import strew.internal.hadoop.SetupException;
+import strew.internal.metrics.Fallbacks;
+import strew.internal.mirror.Mirror;
+import strew.internal.mirror.Mirrors;
+import strew.internal.placement.Checker;
+import strew.internal.placement.Chooser;
+import strew.internal.placement.Request;
 
 /**
  * Forwards each placement call to Rust, and lets no fault reach the NameNode.
@@ -37,9 +37,9 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
   /** An object of its own, as the inherited methods would call back into these. */
   private final BlockPlacementPolicyDefault stock;
 
-  private Keys keys;
+  private HadoopConfig keys;
   private Chooser chooser;
-  private Judge judge;
+  private Checker checker;
 
   protected StrewPolicy(int shape) {
     this.shape = shape;
@@ -53,13 +53,13 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
   public void initialize(
       Configuration conf, FSClusterStats stats, NetworkTopology topology, Host2NodesMap hosts) {
     try {
-      Release.check();
+      HadoopCompat.check();
       super.initialize(conf, stats, topology, hosts);
       stock.initialize(conf, stats, topology, hosts);
       Mirror mirror = Mirrors.of(conf, topology, stats != null);
-      keys = new Keys(conf, this);
+      keys = new HadoopConfig(conf, this);
       chooser = new Chooser(shape, mirror, keys, stats);
-      judge = new Judge(shape, mirror, heartbeatInterval * tolerateHeartbeatMultiplier);
+      checker = new Checker(shape, mirror, heartbeatInterval * tolerateHeartbeatMultiplier);
     } catch (SetupException e) {
       throw StrewPolicy.<RuntimeException>undeclared(e);
     } catch (RuntimeException | LinkageError e) {
@@ -141,9 +141,9 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
   @Override
   public BlockPlacementStatus verifyBlockPlacement(DatanodeInfo[] holders, int expected) {
     try {
-      return judge.verify(holders == null ? DatanodeInfo.EMPTY_ARRAY : holders, expected);
+      return checker.verify(holders == null ? DatanodeInfo.EMPTY_ARRAY : holders, expected);
     } catch (Throwable fault) {
-      return askStock(fault, it -> it.verifyBlockPlacement(holders, expected), Judge.SAFE);
+      return askStock(fault, it -> it.verifyBlockPlacement(holders, expected), Checker.SAFE);
     }
   }
 
@@ -156,7 +156,7 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
       DatanodeDescriptor added,
       DatanodeDescriptor hint) {
     try {
-      return judge.trim(replicas, candidates, expected, excess, added, hint);
+      return checker.trim(replicas, candidates, expected, excess, added, hint);
     } catch (Throwable fault) {
       Fallbacks.report("nothing is deleted", fault);
       return new ArrayList<>();
@@ -167,7 +167,7 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
   public boolean isMovable(
       Collection<DatanodeInfo> holders, DatanodeInfo source, DatanodeInfo target) {
     try {
-      return judge.isMovable(holders, source, target);
+      return checker.isMovable(holders, source, target);
     } catch (Throwable fault) {
       Fallbacks.report("the move is refused", fault);
       return false;
@@ -185,7 +185,7 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
       Throwable fault, Function<BlockPlacementPolicyDefault, T> call, T ifThatFails) {
     try {
       stock.setExcludeSlowNodesEnabled(getExcludeSlowNodesEnabled());
-      if (Release.HAS_MIN_BLOCKS) {
+      if (HadoopCompat.HAS_MIN_BLOCKS) {
         stock.setMinBlocksForWrite(getMinBlocksForWrite());
       }
       return call.apply(stock);

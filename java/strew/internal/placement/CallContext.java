@@ -1,0 +1,119 @@
+package strew.internal.placement;
+
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
+import strew.internal.bridge.ControlRequest;
+import strew.internal.bridge.Native;
+import strew.internal.bridge.Wire;
+import strew.internal.hadoop.Log;
+import strew.internal.metrics.Counter;
+import strew.internal.metrics.Stopwatch;
+import strew.internal.mirror.MirroredNode;
+import strew.internal.mirror.Snapshot;
+
+/** One thread's way into Rust: its buffer, and all else that it reuses from call to call. */
+public final class CallContext {
+  private static final ThreadLocal<CallContext> OWN = ThreadLocal.withInitial(CallContext::new);
+
+  public final WantedTypes types = new WantedTypes();
+  public final Stopwatch chooseTimer =
+      new Stopwatch(Counter.CHOOSE_CALLS, Counter.CHOOSE_SAMPLES, Counter.CHOOSE_SAMPLED_NANOS);
+  public final Stopwatch verifyTimer =
+      new Stopwatch(Counter.VERIFY_CALLS, Counter.VERIFY_SAMPLES, Counter.VERIFY_SAMPLED_NANOS);
+  public final Stopwatch trimTimer =
+      new Stopwatch(Counter.TRIM_CALLS, Counter.TRIM_SAMPLES, Counter.TRIM_SAMPLED_NANOS);
+  public final Stopwatch moveTimer =
+      new Stopwatch(Counter.MOVE_CALLS, Counter.MOVE_SAMPLES, Counter.MOVE_SAMPLED_NANOS);
+
+  /** Differs from thread to thread, however many start at once. */
+  private final long seed = ThreadLocalRandom.current().nextLong();
+
+  private final LongBuffer words = Native.open(seed).order(ByteOrder.nativeOrder()).asLongBuffer();
+
+  /** The given nodes that the mirror lacks, or has in another place; null if none. */
+  private List<MirroredNode> unmirrored;
+
+  private boolean newUpgradeDomain;
+
+  private CallContext() {}
+
+  public static CallContext own() {
+    return OWN.get();
+  }
+
+  /** Starts on a call. */
+  public void begin(int shape, int count) {
+    unmirrored = null;
+    newUpgradeDomain = false;
+    put(Wire.SHAPE, shape);
+    put(Wire.COUNT, count);
+  }
+
+  public void put(int index, long word) {
+    words.put(index, word);
+  }
+
+  public void put(int index, double value) {
+    words.put(index, Double.doubleToRawLongBits(value));
+  }
+
+  public long get(int index) {
+    return words.get(index);
+  }
+
+  /** The id by which this call knows a node that holds a replica. */
+  public long idOf(Snapshot snapshot, DatanodeInfo node) {
+    MirroredNode entry = snapshot.find(node);
+    if (entry != null && entry.matches(node)) {
+      return entry.id;
+    }
+    newUpgradeDomain |= entry != null && entry.hasNewUpgradeDomain();
+    return unmirroredId(snapshot, node);
+  }
+
+  /** A mirror without upgrade domains ignores a stranger's, so such a call needs a new mirror. */
+  public boolean sawNewUpgradeDomain() {
+    return newUpgradeDomain;
+  }
+
+  public boolean hasUnmirroredNodes() {
+    return unmirrored != null;
+  }
+
+  /** Runs the call that the buffer holds, and returns its reply. */
+  public long call(int call, Snapshot snapshot) {
+    if (unmirrored != null) {
+      ControlRequest message = MirroredNode.describeAll(new ControlRequest(), unmirrored);
+      unmirrored = null;
+      Native.ask(Wire.INTRODUCE, snapshot.id, message);
+    }
+    boolean explain = Log.LOG.isDebugEnabled();
+    long reply = Native.call(explain ? call | Wire.EXPLAIN : call, snapshot.id, seed);
+    if (reply < 0 || explain) {
+      settle(reply);
+    }
+    return reply;
+  }
+
+  private static void settle(long reply) {
+    if (reply == Wire.RETIRED) {
+      throw Native.Retired.INSTANCE;
+    }
+    Native.fetchLog();
+    if (reply < 0) {
+      throw new IllegalStateException("the native call failed with status " + reply);
+    }
+  }
+
+  private long unmirroredId(Snapshot snapshot, DatanodeInfo node) {
+    if (unmirrored == null) {
+      unmirrored = new ArrayList<>();
+    }
+    unmirrored.add(new MirroredNode(node, null));
+    return snapshot.size() + unmirrored.size() - 1L;
+  }
+}

@@ -1,0 +1,55 @@
+//! Machines that the mirror does not hold: clients, and DataNodes that have left or just joined.
+
+use super::names::Names;
+use super::record::Column;
+use super::{Cluster, Level, NodeId, NodeRecord, NodeSpec};
+
+/// The DataNodes that a client stands near.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Client {
+    /// Some node on its host.
+    pub host: Option<NodeId>,
+    /// Some node in its rack.
+    pub rack: Option<NodeId>,
+}
+
+/// Gives sites to DataNodes outside a cluster, so that they are judged by their own locations.
+/// Use one for all the strangers of a call: two of them may share a rack that the cluster lacks.
+#[derive(Debug)]
+pub struct UnmirroredNodes<'c> {
+    cluster: &'c Cluster,
+    names: Names,
+}
+
+impl UnmirroredNodes<'_> {
+    /// The site of one such node.
+    pub fn record(&mut self, spec: &NodeSpec<'_>) -> NodeRecord {
+        let cluster = self.cluster;
+        let host = cluster.mapped(spec).and_then(|entry| entry.host);
+        let mut record = cluster.columns.record(spec, host, &mut String::new(), |column, name| {
+            let known = cluster.names.find(column, name);
+            known.unwrap_or_else(|| self.names.find_or_add(column, name))
+        });
+        record.domains[0] = self.names.find_or_add(Column::NODE, Some(&spec.label()));
+        record.unmirrored = true;
+        record
+    }
+}
+
+impl Cluster {
+    /// Starts a set of nodes that are not this cluster's.
+    pub fn unmirrored(&self) -> UnmirroredNodes<'_> {
+        UnmirroredNodes { cluster: self, names: Names::starting_at(self.names.end()) }
+    }
+
+    /// Finds a client's host in the host map or its location, and its rack.
+    pub fn locate(&self, client: &NodeSpec<'_>) -> Client {
+        let record = self.unmirrored().record(client);
+        let node_in = |level| {
+            let span = self.spans.get(record.domain(self.columns.column(level)).index())?;
+            Some(NodeId(span.start))
+        };
+        let host = node_in(Level::Host);
+        Client { host, rack: node_in(Level::Rack).or(host) }
+    }
+}

@@ -1,0 +1,73 @@
+//! One thread's workspace.
+
+use std::sync::Arc;
+
+use strew_core::{Cluster, NodeRecord, NodeSpec};
+
+use crate::check::CheckCalls;
+use crate::choose::ChooseCall;
+use crate::faults::{self, Stage};
+use crate::layout::*;
+use crate::words::NodeResolver;
+use crate::{Fault, registry};
+
+/// Everything that one thread reuses from call to call.
+#[derive(Debug)]
+pub struct CallContext {
+    /// The last mirror used. Keeping it spares each call a write to a shared count.
+    mirror: Option<(i64, Arc<Cluster>)>,
+    unmirrored: Vec<NodeRecord>,
+    choose: ChooseCall,
+    check: CheckCalls,
+}
+
+impl CallContext {
+    /// A desk whose draws follow from the seed.
+    pub fn new(seed: u64) -> Self {
+        let (choose, check) = (ChooseCall::new(seed), CheckCalls::default());
+        Self { mirror: None, unmirrored: Vec::new(), choose, check }
+    }
+
+    /// Runs one call on the mirror with this id, and returns its reply.
+    #[inline]
+    pub fn call(&mut self, call: i64, mirror: i64, buffer: &mut [i64]) -> Result<i64, Fault> {
+        self.turn_to(mirror)?;
+        let (Some((_, cluster)), Some((header, list))) =
+            (&self.mirror, buffer.split_first_chunk_mut())
+        else {
+            return Err(Fault::Malformed("buffer"));
+        };
+        let resolver = NodeResolver { cluster, unmirrored: &self.unmirrored };
+        match call {
+            CHOOSE => self.choose.begin(resolver, header, list),
+            RESUME => self.choose.resume(cluster, header, list),
+            VERIFY => self.check.verify(resolver, header, list),
+            TRIM => self.check.trim(resolver, header, list),
+            MOVE => self.check.is_movable(resolver, header, list),
+            _ => Err(Fault::Malformed("call")),
+        }
+    }
+
+    pub(crate) fn introduce(&mut self, mirror: i64, nodes: &[NodeSpec<'_>]) -> Result<(), Fault> {
+        self.turn_to(mirror)?;
+        let mut unmirrored = self.mirror.as_ref().ok_or(Fault::Retired)?.1.unmirrored();
+        self.unmirrored.clear();
+        faults::reach(Stage::Introduce);
+        self.unmirrored.extend(nodes.iter().map(|node| unmirrored.record(node)));
+        Ok(())
+    }
+
+    pub(crate) fn shortage(&self) -> Option<String> {
+        self.choose.shortage.map(|shortage| shortage.to_string())
+    }
+
+    #[inline]
+    fn turn_to(&mut self, id: i64) -> Result<(), Fault> {
+        if self.mirror.as_ref().is_none_or(|(last, _)| *last != id) {
+            self.mirror = Some((id, registry::find(id)?));
+            self.unmirrored.clear();
+            self.choose.abandon();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! The words in a thread's buffer, for each kind of call.
+
+// Calls.
+pub const CHOOSE: i64 = 1;
+/// Carries the facts that the last reply asked for.
+pub const RESUME: i64 = 2;
+pub const VERIFY: i64 = 3;
+pub const TRIM: i64 = 4;
+pub const MOVE: i64 = 5;
+/// Added to a call while the NameNode logs at DEBUG.
+pub const EXPLAIN: i64 = 0x100;
+
+// A call's reply is one of these two, or a count with the bits below.
+pub const RETIRED: i64 = -1;
+pub const FAULT: i64 = -2;
+pub const REPLY_COUNT: i64 = 0xF_FFFF;
+/// The list holds probes, not targets.
+pub const REPLY_PROBES: i64 = 0x10_0000;
+pub const REPLY_NEEDS_RECHECK: i64 = 0x20_0000;
+/// `SHORT_CAUSE` says why.
+pub const REPLY_SHORT: i64 = 0x40_0000;
+/// Where the bits start that say at which levels safety gave way.
+pub const REPLY_GAVE_WAY_SHIFT: usize = 24;
+
+// The words of every call.
+pub const SHAPE: usize = 0;
+/// New targets, or expected replicas.
+pub const COUNT: usize = 1;
+/// The items in the list; for `CHOOSE`, the chosen ones, which come first.
+pub const LISTED: usize = 2;
+/// Wanted or excess types: a count of `TYPE_BITS` for each, in the enum's order.
+pub const TYPES: usize = 3;
+pub const LIST: usize = 16;
+
+pub const SHAPE_RACK_AWARE: i64 = 0;
+pub const SHAPE_HOST_AWARE: i64 = 1;
+pub const SHAPE_ERASURE_CODED: i64 = 2;
+pub const TYPE_BITS: usize = 10;
+/// In place of a node or an index. Ids from the mirror's size up are the call's strangers.
+pub const NONE: i64 = -1;
+
+// The words of `CHOOSE`.
+/// Types in order, `TYPE_BITS` each from the lowest, each one more than its ordinal.
+pub const FALLBACKS: usize = 4;
+pub const FLAGS: usize = 5;
+pub const BLOCK_SIZE: usize = 6;
+pub const MIN_BLOCKS: usize = 7;
+pub const STALE_AFTER_MS: usize = 8;
+/// The bits of a double.
+pub const LOAD_FACTOR: usize = 9;
+pub const WRITER: usize = 10;
+/// What `LOCATE` said of a writer that is no DataNode, or `NONE`.
+pub const CLIENT: usize = 11;
+pub const EXCLUDED: usize = 12;
+pub const FAVORED: usize = 13;
+/// In a reply with probes: a storage with less does not count.
+pub const LEAST_FREE: usize = 14;
+pub const SHORT_CAUSE: usize = 15;
+
+pub const FLAG_NO_LOCAL_WRITE: i64 = 1;
+pub const FLAG_NO_LOCAL_RACK: i64 = 2;
+pub const FLAG_NO_LOCAL_PREFERENCE: i64 = 4;
+pub const FLAG_WITH_CHOSEN: i64 = 8;
+
+/// A probe or a target is `node << TARGET_SHIFT | type`.
+pub const TARGET_SHIFT: usize = 8;
+/// In place of a type: what stands for the node is an index among the chosen.
+pub const TARGET_CHOSEN: i64 = 0xFF;
+
+// The words of one probe. Rust writes the first, and Java the rest.
+pub const PROBE_TARGET: usize = 0;
+pub const PROBE_FLAGS: usize = 1;
+/// Written only while `STALE_AFTER_MS` is not `NONE`.
+pub const PROBE_SILENT_MS: usize = 2;
+pub const PROBE_LOAD: usize = 3;
+pub const PROBE_USUAL_LOAD: usize = 4;
+pub const PROBE_VOLUMES: usize = 5;
+pub const PROBE_USUAL_VOLUME_LOAD: usize = 6;
+/// `NONE` if the node has no working storage of the type.
+pub const PROBE_FREE: usize = 7;
+pub const PROBE_SCHEDULED: usize = 8;
+pub const PROBE_WORDS: usize = 9;
+
+pub const PROBE_IS_PRESENT: i64 = 1;
+pub const PROBE_IS_SLOW: i64 = 2;
+/// Without it the two words about volumes are not written.
+pub const PROBE_HAS_VOLUMES: i64 = 4;
+
+// In the reply to a `VERIFY` that fails. Its count is the replicas needed.
+pub const VERDICT_LEVEL: usize = 4;
+pub const VERDICT_MISSING: usize = 5;
+pub const VERDICT_AVAILABLE: usize = 6;
+
+// The words of `TRIM`. Its reply lists indexes of replicas.
+pub const ADDED: usize = 4;
+pub const HINT: usize = 5;
+pub const OVERDUE_MS: usize = 6;
+/// The replicas that may be deleted, which come first.
+pub const CANDIDATES: usize = 7;
+
+pub const REPLICA_TARGET: usize = 0;
+pub const REPLICA_SILENT_MS: usize = 1;
+pub const REPLICA_FREE: usize = 2;
+pub const REPLICA_WORDS: usize = 3;
+
+// The words of `MOVE`. Its reply is 1 for yes.
+pub const SOURCE: usize = 4;
+pub const DESTINATION: usize = 5;
+
+// Failure domain levels, and the causes of a short result.
+pub const LEVEL_HOST: i64 = 0;
+pub const LEVEL_RACK: i64 = 1;
+pub const LEVEL_ZONE: i64 = 2;
+pub const LEVEL_UPGRADE_DOMAIN: i64 = 3;
+pub const CAUSE_FULL: i64 = 0;
+pub const CAUSE_NO_STORAGE: i64 = 1;
+pub const CAUSE_DECOMMISSIONING: i64 = 2;
+pub const CAUSE_MAINTENANCE: i64 = 3;
+pub const CAUSE_GONE: i64 = 4;
+pub const CAUSE_EXCLUDED: i64 = 5;
+pub const CAUSE_TOO_FEW_NODES: i64 = 6;
