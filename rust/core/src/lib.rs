@@ -14,14 +14,9 @@ mod safety;
 mod settings;
 mod storage;
 
-pub use advice::{Advice, MapChange, Topic};
-pub use check::{Checker, Replica, Surplus, Trimmed, Verdict};
-pub use cluster::{
-    Client, Cluster, DomainId, Level, NodeId, NodeRecord, NodeSpec, Service, Space, UnmirroredNodes,
-};
-pub use place::{
-    Cause, Checks, Given, Hints, NodeStatus, Outcome, Placer, Probe, Reason, Request, Shape,
-    Shortage, Target, Writer,
-};
-pub use settings::{Balance, Levels, SettingError, Settings, Verify};
-pub use storage::{StorageType, TypeCounts, TypeSet, Wanted};
+pub use advice::*;
+pub use check::*;
+pub use cluster::*;
+pub use place::*;
+pub use settings::*;
+pub use storage::*;
