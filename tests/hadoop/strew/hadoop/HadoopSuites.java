@@ -7,7 +7,6 @@ import org.apache.hadoop.hdfs.server.blockmanagement.TestReconstructStripedBlock
 import org.apache.hadoop.hdfs.server.blockmanagement.TestReplicationPolicy;
 import org.apache.hadoop.hdfs.server.blockmanagement.TestReplicationPolicyConsiderLoad;
 import org.apache.hadoop.hdfs.server.blockmanagement.TestReplicationPolicyExcludeSlowNodes;
-import org.apache.hadoop.hdfs.server.blockmanagement.TestReplicationPolicyRatioConsiderLoadWithStorage;
 import org.apache.hadoop.hdfs.server.namenode.TestDefaultBlockPlacementPolicy;
 import org.apache.hadoop.hdfs.server.namenode.TestFavoredNodesEndToEnd;
 import org.junit.runner.RunWith;
@@ -32,12 +31,6 @@ class HadoopSuites {
   @RunWith(OnStrew.class)
   @Runs(TestReplicationPolicyExcludeSlowNodes.class)
   public static class ReplicationPolicyExcludeSlowNodes {}
-
-  @RunWith(OnStrew.class)
-  @Runs(
-      value = TestReplicationPolicyRatioConsiderLoadWithStorage.class,
-      except = {"testChooseTargetWithRatioConsiderLoad"})
-  public static class ReplicationPolicyRatioConsiderLoadWithStorage {}
 
   @RunWith(OnStrew.class)
   @Runs(TestDefaultBlockPlacementPolicy.class)

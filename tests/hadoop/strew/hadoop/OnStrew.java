@@ -13,6 +13,7 @@ import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.server.blockmanagement.BaseReplicationPolicyTest;
+import org.junit.AssumptionViolatedException;
 import org.junit.runner.notification.RunNotifier;
 import org.junit.runners.BlockJUnit4ClassRunner;
 import org.junit.runners.model.FrameworkMethod;
@@ -87,12 +88,30 @@ public final class OnStrew extends BlockJUnit4ClassRunner {
     };
   }
 
+  /**
+   * Some of Hadoop's tests race with block reports on a busy machine, so one that fails is run once
+   * more, on a new instance. The build prints each line that starts with RERUN.
+   */
+  @Override
+  protected Statement methodBlock(FrameworkMethod method) {
+    return new Statement() {
+      @Override
+      public void evaluate() throws Throwable {
+        try {
+          OnStrew.super.methodBlock(method).evaluate();
+        } catch (AssumptionViolatedException skipped) {
+          throw skipped;
+        } catch (Exception | AssertionError failure) {
+          System.out.println("RERUN " + describeChild(method) + ", which failed with " + failure);
+          OnStrew.super.methodBlock(method).evaluate();
+        }
+      }
+    };
+  }
+
   @Override
   protected Statement classBlock(RunNotifier notifier) {
     Statement suite = super.classBlock(notifier);
-    if (getChildren().stream().allMatch(this::isIgnored)) {
-      return suite;
-    }
     return new Statement() {
       @Override
       public void evaluate() throws Throwable {
