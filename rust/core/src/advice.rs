@@ -1,6 +1,8 @@
 //! What an operator should hear about: a set-up that protects less than it seems to, and what a
 //! new host map changes.
 
+use strew_host_map::{canonical, short};
+
 use crate::{Cluster, Level, NodeId, NodeSpec, Settings, TypeSet};
 
 /// A message names this many nodes, and counts the rest.
@@ -15,6 +17,10 @@ pub enum Topic {
     Misfit,
     /// The host map lacks some DataNodes.
     Unmapped,
+    /// Several DataNodes are all on one host, as when a table of racks is taken for a host map.
+    OneHost,
+    /// Each DataNode's host is its own name or address, as when the wrong column is taken.
+    OwnHost,
     /// Some DataNodes of a cluster with racks have none.
     DefaultRack,
     /// There are several zones, but too little lies outside the largest.
@@ -37,15 +43,27 @@ pub struct Advice {
 pub enum MapChange {
     /// Every node keeps its host.
     None,
-    /// Some change hosts. The message names them and the command that repairs their blocks.
+    /// Some change hosts. The message names them.
     Moved(String),
     /// Most lose their line, as when a file is cut off. The message says so.
     Refused(String),
 }
 
 impl Cluster {
-    /// The weaknesses of this set-up.
+    /// The same as [`Self::warnings`], and one about the policy for erasure coding.
     pub fn advice(&self, stock_erasure_coding: bool) -> Vec<Advice> {
+        let mut all = self.warnings();
+        if stock_erasure_coding && self.knows(Level::Host) && !self.is_empty() {
+            let message = "Hosts are known, but erasure-coded files are placed by a policy that \
+                           ignores them. Set dfs.block.placement.ec.classname to \
+                           strew.ErasureCodedPolicy.";
+            all.push(Advice { topic: Topic::StockErasureCoding, message: message.into() });
+        }
+        all
+    }
+
+    /// The weaknesses of this set-up.
+    pub fn warnings(&self) -> Vec<Advice> {
         let mut all = Vec::new();
         let mut advise = |topic, message| all.push(Advice { topic, message });
         let name = |node: NodeId, column| self.domain_name(self.record(node).domain(column));
@@ -73,6 +91,29 @@ impl Cluster {
             );
             advise(Topic::Unmapped, message);
         }
+        let host = self.columns.column(Level::Host);
+        let hosted: Vec<_> = self.nodes().filter_map(|n| Some((n, name(n, host)?))).collect();
+        let hosts = self.domains[host.index()] as usize;
+        if let [(first, first_host), _, ..] = hosted[..] {
+            if hosts == 1 {
+                let message = format!(
+                    "Every DataNode is on one host, {first_host:?}, so one failure would take \
+                     every replica. Check that the host map gives each node's physical machine, \
+                     and not its rack or cluster."
+                );
+                advise(Topic::OneHost, message);
+            } else if hosts == self.len()
+                && hosted.iter().all(|&(node, host)| is_named_in(self.label(node), host))
+            {
+                let message = format!(
+                    "The host map gives each DataNode its own name or address as its host, such \
+                     as {first_host:?} for {:?}, so it keeps no replicas apart. Give each node's \
+                     physical machine instead. Where no two nodes share one, no map is needed.",
+                    self.label(first)
+                );
+                advise(Topic::OwnHost, message);
+            }
+        }
         let rack = self.columns.column(Level::Rack);
         let is_rackless =
             |&node: &NodeId| name(node, rack).is_some_and(|n| n.ends_with(DEFAULT_RACK));
@@ -99,12 +140,6 @@ impl Cluster {
             );
             advise(Topic::SmallZone, message);
         }
-        if stock_erasure_coding && self.knows(Level::Host) && !self.is_empty() {
-            let message = "Hosts are known, but erasure-coded files are placed by a policy that \
-                           ignores them. Set dfs.block.placement.ec.classname to \
-                           strew.ErasureCodedPolicy.";
-            advise(Topic::StockErasureCoding, message.into());
-        }
         all
     }
 
@@ -130,12 +165,24 @@ impl Cluster {
             MapChange::None
         } else {
             MapChange::Moved(format!(
-                "The host map moved {} DataNode(s): {}. To repair their blocks, run: hdfs fsck / -replicate",
+                "The host map moved {} DataNode(s): {}. Strew repairs any blocks that this puts at risk.",
                 moves.len(),
                 list(moves.into_iter())
             ))
         }
     }
+}
+
+/// Whether a host is the name or the address in a node's label: `name (address:port)`, or
+/// `address:port`. A short name matches a qualified one.
+fn is_named_in(label: &str, host: &str) -> bool {
+    let (name, endpoint) = label.rsplit_once(" (").unwrap_or(("", label));
+    let address = endpoint.rsplit_once(':').map_or(endpoint, |(address, _)| address);
+    let name = canonical(name);
+    host == canonical(address)
+        || host == name
+        || short(&name) == Some(host)
+        || short(host) == Some(&name)
 }
 
 fn list(items: impl ExactSizeIterator<Item = String>) -> String {

@@ -47,6 +47,9 @@ pub struct Settings {
     pub balance: Balance,
     /// `strew.verify`
     pub verify: Verify,
+    /// Whether `strew.host-map.file` names a file. If so, a node that it lacks is unmapped, even
+    /// when the file lists no node at all.
+    pub has_host_map: bool,
     /// `dfs.namenode.upgrade.domain.factor`
     pub upgrade_domains: u32,
 }
@@ -57,6 +60,7 @@ impl Default for Settings {
             levels: Levels::default(),
             balance: Balance::default(),
             verify: Verify::default(),
+            has_host_map: false,
             upgrade_domains: 3,
         }
     }
@@ -79,43 +83,51 @@ impl Settings {
     pub const BALANCE: &'static str = "strew.balance";
     /// The key that limits what verify demands.
     pub const VERIFY: &'static str = "strew.verify";
-    /// Keys that name files, which the caller opens.
-    const FILES: [&'static str; 2] = ["strew.host-map.file", "strew.library.path"];
+    /// The key that names the host map's file, which the caller opens.
+    pub const HOST_MAP: &'static str = "strew.host-map.file";
+    /// The key that names the native library, which the caller opens.
+    const LIBRARY: &'static str = "strew.library.path";
 
     /// Applies one `strew.*` key. Spaces and letter case in the value do not matter.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), SettingError> {
-        let levels = |zone, host| Levels { zone, host };
         match key {
-            Self::LEVELS => {
-                let values = [
-                    ("rack", levels(false, false)),
-                    ("rack,host", levels(false, true)),
-                    ("zone,rack", levels(true, false)),
-                    ("zone,rack,host", levels(true, true)),
-                ];
-                self.levels = one_of(Self::LEVELS, value, &values)?;
-            }
-            Self::BALANCE => {
-                let values = [
-                    ("capacity", Balance::Capacity),
-                    ("space", Balance::Space),
-                    ("uniform", Balance::Uniform),
-                ];
-                self.balance = one_of(Self::BALANCE, value, &values)?;
-            }
-            Self::VERIFY => {
-                let values = [("all", Verify::All), ("racks", Verify::Racks)];
-                self.verify = one_of(Self::VERIFY, value, &values)?;
-            }
-            _ if Self::FILES.contains(&key) => {}
+            Self::LEVELS => self.levels = one_of(Self::LEVELS, value, &LEVELS)?,
+            Self::BALANCE => self.balance = one_of(Self::BALANCE, value, &BALANCES)?,
+            Self::VERIFY => self.verify = one_of(Self::VERIFY, value, &VERIFIES)?,
+            Self::HOST_MAP => self.has_host_map = !value.trim().is_empty(),
+            Self::LIBRARY => {}
             _ => {
-                let keys = [Self::LEVELS, Self::BALANCE, Self::VERIFY];
-                let nearest = nearest(key, keys.into_iter().chain(Self::FILES));
+                let keys =
+                    [Self::LEVELS, Self::BALANCE, Self::VERIFY, Self::HOST_MAP, Self::LIBRARY];
+                let nearest = nearest(key, keys.into_iter());
                 return Err(SettingError::Key { key: key.to_owned(), nearest });
             }
         }
         Ok(())
     }
+
+    /// Each key that takes a named value, with its value here.
+    pub fn named_values(&self) -> [(&'static str, &'static str); 3] {
+        [
+            (Self::LEVELS, name_of(self.levels, &LEVELS)),
+            (Self::BALANCE, name_of(self.balance, &BALANCES)),
+            (Self::VERIFY, name_of(self.verify, &VERIFIES)),
+        ]
+    }
+}
+
+const LEVELS: [(&str, Levels); 4] = [
+    ("rack", Levels { zone: false, host: false }),
+    ("rack,host", Levels { zone: false, host: true }),
+    ("zone,rack", Levels { zone: true, host: false }),
+    ("zone,rack,host", Levels { zone: true, host: true }),
+];
+const BALANCES: [(&str, Balance); 3] =
+    [("capacity", Balance::Capacity), ("space", Balance::Space), ("uniform", Balance::Uniform)];
+const VERIFIES: [(&str, Verify); 2] = [("all", Verify::All), ("racks", Verify::Racks)];
+
+fn name_of<T: PartialEq>(choice: T, values: &[(&'static str, T)]) -> &'static str {
+    values.iter().find(|(_, value)| *value == choice).map_or("", |&(name, _)| name)
 }
 
 fn one_of<T: Copy>(
@@ -152,10 +164,11 @@ mod tests {
         let mut settings = Settings::default();
         settings.set(Settings::LEVELS, " Zone, Rack ,HOST\n").unwrap();
         assert_eq!(settings.levels, Levels { zone: true, host: true });
+        assert_eq!(settings.named_values()[0], (Settings::LEVELS, "zone,rack,host"));
     }
 
     #[test]
-    fn a_slip_names_the_nearest_key_or_value() {
+    fn a_typo_names_the_nearest_key_or_value() {
         assert!(error("strew.hostmap", "").contains("mean strew.host-map.file?"));
         assert!(error("strew.topology.level", "rack").contains("mean strew.topology.levels?"));
         assert!(error(Settings::BALANCE, "unifrom").contains("mean \"uniform\"?"));
