@@ -74,6 +74,17 @@ public final class MirroredNode {
     return isInPlace() && DataNodes.adminState(node) == state && disks().types == mirrored.types;
   }
 
+  /** Whether another reading of the node, which may be null, differs in nothing but its weight. */
+  boolean hasLayoutOf(MirroredNode other) {
+    return other != null
+        && Objects.equals(name, other.name)
+        && Objects.equals(endpoint, other.endpoint)
+        && Objects.equals(location, other.location)
+        && Objects.equals(upgradeDomain, other.upgradeDomain)
+        && state == other.state
+        && mirrored.types == other.mirrored.types;
+  }
+
   /** Whether it had joined, but not yet reported a storage. */
   public boolean awaitsStorageReport() {
     return descriptor != null && mirrored.storages.length == 0;

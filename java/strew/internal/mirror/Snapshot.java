@@ -8,6 +8,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.net.Node;
 import strew.internal.bridge.ControlRequest;
@@ -24,8 +25,16 @@ public final class Snapshot {
   /** A mirror of this many nodes takes about as long to build as a few RPCs. */
   private static final int QUICK_TO_REBUILD = 256;
 
+  private static final AtomicLong LAYOUT_VERSIONS = new AtomicLong();
+
   /** Rust's name for its half. */
   public final long id;
+
+  /**
+   * Differs from the last snapshot's if nodes, locations, hosts, admin states, storage types or
+   * settings have changed, but not if only weights have. No two mirrors share a value.
+   */
+  public final long layoutVersion;
 
   public final StrewConfig config;
 
@@ -48,7 +57,10 @@ public final class Snapshot {
   private final Map<String, Client> clients = new ConcurrentHashMap<>();
 
   /** Mirrors nodes under the settings and host map of Rust's mirror {@code base}. */
-  private Snapshot(long base, StrewConfig config, TopologyScan scan, List<MirroredNode> nodes) {
+  private Snapshot(
+      long base, StrewConfig config, TopologyScan scan, List<MirroredNode> nodes, Snapshot before) {
+    boolean sameLayout = before != null && before.config == config && before.hasLayoutOf(nodes);
+    layoutVersion = sameLayout ? before.layoutVersion : LAYOUT_VERSIONS.incrementAndGet();
     this.config = config;
     this.scan = scan;
     nodesById = new MirroredNode[nodes.size()];
@@ -76,17 +88,17 @@ public final class Snapshot {
 
   /** Mirrors a topology under new rules. {@code before} may be null. */
   public static Snapshot of(StrewConfig config, TopologyScan scan, Snapshot before) {
-    return new Snapshot(config.id, config, scan, read(scan.nodes, before));
+    return new Snapshot(config.id, config, scan, read(scan.nodes, before), before);
   }
 
   /** Mirrors a topology again. */
   public Snapshot next(TopologyScan now) {
-    return new Snapshot(id, config, now, read(now.nodes, this));
+    return new Snapshot(id, config, now, read(now.nodes, this), this);
   }
 
   /** Mirrors just these nodes. */
   public Snapshot only(Collection<DatanodeInfo> nodes) {
-    return new Snapshot(id, config, null, read(nodes, null));
+    return new Snapshot(id, config, null, read(nodes, null), null);
   }
 
   /** Frees Rust's half. Calls that are using it finish first. */
@@ -150,6 +162,11 @@ public final class Snapshot {
       clients.put(key, client);
     }
     return client.word;
+  }
+
+  private boolean hasLayoutOf(List<MirroredNode> nodes) {
+    return nodes.size() == size()
+        && nodes.stream().allMatch(entry -> entry.hasLayoutOf(byIdentity.get(entry.node)));
   }
 
   private MirroredNode findCopy(Node node) {
