@@ -10,6 +10,7 @@ mod weights;
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use once_cell::race::OnceBox;
 
 use names::Names;
@@ -35,7 +36,7 @@ pub struct Cluster {
     pub(crate) spans: Vec<Range<u32>>,
     /// How many domains each column has, in service or not.
     pub(crate) domains: [u32; COLUMNS],
-    /// The types that some node in service offers.
+    /// The types that some node offers, decommissioning ones aside.
     pub(crate) types: TypeSet,
     /// The sets of types that a storage policy can confine a block to here.
     pub(crate) confinements: Vec<TypeSet>,
@@ -52,19 +53,20 @@ pub struct Cluster {
     sources: Vec<u32>,
     labels: Vec<Box<str>>,
     names: Names,
-    map: Arc<HostMap>,
+    pub(crate) map: Arc<HostMap>,
 }
 
 impl Cluster {
     /// Mirrors these nodes.
     pub fn new(settings: &Settings, map: &Arc<HostMap>, nodes: &[NodeSpec<'_>]) -> Self {
         let entries: Vec<_> = nodes.iter().map(|node| lookup(map, node)).collect();
-        let host_of = |source: usize| entries[source].as_ref().and_then(|entry| entry.host);
+        let mapped_host = |source: usize| entries[source].as_ref().and_then(|entry| entry.host);
+        let hosts = hosts(settings, nodes, (0..nodes.len()).map(mapped_host).collect());
         let depths = nodes.iter().map(|node| node.parts().count());
         let columns = Columns::new(
             settings.levels,
             depths.clone().max().unwrap_or(0),
-            (0..nodes.len()).any(|source| host_of(source).is_some()),
+            hosts.iter().any(Option::is_some),
             nodes.iter().any(|node| node.upgrade_domain.is_some()),
         );
 
@@ -72,7 +74,7 @@ impl Cluster {
         let unsorted: Vec<_> = (nodes.iter().enumerate())
             .map(|(source, node)| {
                 let domain = |column, name: Option<&str>| names.find_or_add(column, name);
-                columns.record(node, host_of(source), &mut path, domain)
+                columns.record(node, hosts[source], &mut path, domain)
             })
             .collect();
         let mut sources: Vec<u32> = (0..nodes.len() as u32).collect();
@@ -94,21 +96,22 @@ impl Cluster {
             }
             WeightedSampler::new(records.len(), members, &weights)
         });
-        let serving = records.iter().filter(|record| record.serves(TypeSet::ALL));
-        let types = serving.fold(TypeSet::NONE, |types, record| types | record.types);
+        let counted = records.iter().filter(|record| record.counts_for(TypeSet::ALL));
+        let types = counted.fold(TypeSet::NONE, |types, record| types | record.types);
         let capacities = StorageType::ALL.map(|storage| {
             let spaces = records.iter().map(|record| spec(record.node()).space[storage as usize]);
             let capacities = spaces.map(|space| space.map_or(0, |space| space.capacity));
             if types.contains(storage) { capacities.collect() } else { Vec::new() }
         });
 
+        let has_map = settings.has_host_map || !map.is_empty();
         Self {
             settings: *settings,
             crossed: columns.has(Level::UpgradeDomain)
                 || records.iter().any(|record| record.split_host),
             misfit: depths.min().is_some_and(|parts| parts.max(1) < settings.levels.parts()),
             unmapped: (records.iter().map(NodeRecord::node))
-                .filter(|node| !map.is_empty() && host_of(sources[node.index()] as usize).is_none())
+                .filter(|node| has_map && mapped_host(sources[node.index()] as usize).is_none())
                 .collect(),
             labels: records.iter().map(|record| spec(record.node()).label().into()).collect(),
             confinements: safety::confinements(types),
@@ -224,7 +227,7 @@ impl Cluster {
         &self.samplers[storage as usize]
     }
 
-    /// The nodes in service that offer one of these types.
+    /// The nodes that count towards Safe for a block on these types.
     #[inline]
     pub(crate) fn eligible(&self, types: TypeSet) -> &EligibleNodes {
         let types = types & self.types;
@@ -235,6 +238,27 @@ impl Cluster {
 
 fn lookup<'m>(map: &'m HostMap, node: &NodeSpec<'_>) -> Option<Entry<'m>> {
     map.find(node.name, node.address, Some(node.port).filter(|&port| port != 0))
+}
+
+/// Each node's host: the mapped one, else its address if other nodes without a host share that.
+fn hosts<'a>(
+    settings: &Settings,
+    nodes: &[NodeSpec<'a>],
+    mut hosts: Vec<Option<&'a str>>,
+) -> Vec<Option<&'a str>> {
+    // Where locations name the hosts, every node has one already.
+    if !settings.levels.host {
+        let mut first_at = HashMap::with_capacity_and_hasher(nodes.len(), Default::default());
+        for (index, node) in nodes.iter().enumerate() {
+            if hosts[index].is_none() {
+                let first = *first_at.entry(node.address).or_insert(index);
+                if first != index && node.has_own_address() {
+                    (hosts[first], hosts[index]) = (Some(node.address), Some(node.address));
+                }
+            }
+        }
+    }
+    hosts
 }
 
 /// Gives sorted sites their ids. Returns each domain's span and each column's count of domains.

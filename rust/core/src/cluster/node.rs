@@ -1,5 +1,7 @@
 //! A DataNode as the caller describes it.
 
+use std::net::IpAddr;
+
 use crate::{StorageType, TypeSet};
 
 /// Whether a node takes new replicas.
@@ -38,8 +40,11 @@ pub struct NodeSpec<'a> {
     pub upgrade_domain: Option<&'a str>,
     /// Its admin state.
     pub service: Service,
-    /// Its space by storage type. A node with none at all is taken to offer every type.
+    /// The space on its working storages, by type.
     pub space: [Option<Space>; StorageType::COUNT],
+    /// It has reported its storages, so without any `space` it offers no type. Until then, such a
+    /// node is taken to offer every type.
+    pub reported: bool,
 }
 
 impl NodeSpec<'_> {
@@ -62,7 +67,14 @@ impl NodeSpec<'_> {
 
     pub(crate) fn types(&self) -> TypeSet {
         let offered = TypeSet::ALL.iter().filter(|&t| self.space[t as usize].is_some());
-        offered.map(TypeSet::from).reduce(|a, b| a | b).unwrap_or(TypeSet::ALL)
+        let otherwise = if self.reported { TypeSet::NONE } else { TypeSet::ALL };
+        offered.map(TypeSet::from).reduce(|a, b| a | b).unwrap_or(otherwise)
+    }
+
+    /// Whether its address can only be one machine's. Every machine has the loopback addresses.
+    pub(crate) fn has_own_address(&self) -> bool {
+        let address = self.address.parse().map(|address: IpAddr| address.to_canonical());
+        address.is_ok_and(|address| !address.is_loopback() && !address.is_unspecified())
     }
 
     pub(crate) fn parts(&self) -> impl Iterator<Item = &str> {

@@ -121,6 +121,12 @@ impl NodeRecord {
     pub(crate) fn serves(&self, types: TypeSet) -> bool {
         self.service == Service::Normal && self.types.meets(types)
     }
+
+    /// Whether it could at full strength, when nodes in maintenance are back.
+    #[inline]
+    pub(crate) fn counts_for(&self, types: TypeSet) -> bool {
+        self.service != Service::Decommissioning && self.types.meets(types)
+    }
 }
 
 /// What each column means in one cluster.

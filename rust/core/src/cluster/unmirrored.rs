@@ -25,7 +25,9 @@ impl UnmirroredNodes<'_> {
     /// The site of one such node.
     pub fn record(&mut self, spec: &NodeSpec<'_>) -> NodeRecord {
         let cluster = self.cluster;
-        let host = cluster.mapped(spec).and_then(|entry| entry.host);
+        let host_at = |address| cluster.names.find(cluster.columns.column(Level::Host), address);
+        let by_address = || Some(spec.address).filter(|&address| host_at(Some(address)).is_some());
+        let host = cluster.mapped(spec).and_then(|entry| entry.host).or_else(by_address);
         let mut record = cluster.columns.record(spec, host, &mut String::new(), |column, name| {
             let known = cluster.names.find(column, name);
             known.unwrap_or_else(|| self.names.find_or_add(column, name))

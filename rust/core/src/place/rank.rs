@@ -125,7 +125,7 @@ impl<'a> PickCriteria<'a> {
     /// The fewest replicas in any domain that a target could come from.
     #[inline]
     fn least(&self, column: Column) -> u32 {
-        if self.inside && self.counts.distinct(column) >= self.scope.eligible.count(column) {
+        if self.inside && self.counts.distinct(column) >= self.scope.eligible.in_service(column) {
             self.counts.crowds(column).min().unwrap_or(0)
         } else {
             0
@@ -145,7 +145,7 @@ impl<'a> PickCriteria<'a> {
     pub fn attract(&mut self, record: &NodeRecord, column: Column, bit: u8) {
         let domain = record.domain(column);
         let span = self.scope.cluster.spans.get(domain.index());
-        if let Some(span) = span.filter(|_| self.scope.eligible.count(column) > 1) {
+        if let Some(span) = span.filter(|_| self.scope.eligible.in_service(column) > 1) {
             if !self.affinities.iter().any(|affinity| affinity.attracts) {
                 self.span = span.clone();
             } else if self.span.end <= span.start || span.end <= self.span.start {
@@ -158,7 +158,7 @@ impl<'a> PickCriteria<'a> {
     /// Prefers the nodes outside the site's domain.
     #[inline]
     pub fn repel(&mut self, record: &NodeRecord, column: Column, bit: u8) {
-        if self.scope.eligible.count(column) > 1 {
+        if self.scope.eligible.in_service(column) > 1 {
             self.affinities.push(Affinity {
                 domain: record.domain(column),
                 column,

@@ -5,7 +5,7 @@ use once_cell::race::OnceBox;
 use super::{Cap, DomainCounts, MaxPerDomain, MinDomains, best_goal};
 use crate::StorageType::{Archive, Disk, Nvdimm, Provided, Ssd};
 use crate::TypeSet;
-use crate::cluster::{COLUMNS, Cluster, Column, Level, NodeId, NodeRecord};
+use crate::cluster::{COLUMNS, Cluster, Column, DomainId, Level, NodeId, NodeRecord};
 use crate::place::ShareLimits;
 
 /// Answers are kept for blocks up to this size: twice the largest erasure-coded group, which
@@ -52,15 +52,21 @@ pub(crate) struct PieceReach {
     pub needs_recheck: bool,
 }
 
-/// The nodes in service, full or not, that offer one of some storage types.
+/// The nodes that offer one of some storage types when the cluster is at full strength. Nodes that
+/// are full, stale or in maintenance count, and those that are decommissioning do not.
 #[derive(Debug)]
 pub(crate) struct EligibleNodes {
     pub types: TypeSet,
     /// How many domains of each column have such a node.
     pub domains: [u32; COLUMNS],
+    /// How many have one that is in service now.
+    in_service: [u32; COLUMNS],
     /// At least a fifth of the capacity lies outside the largest zone. Below that, a new or
     /// mistyped zone would be in every pipeline and fill at once.
     pub zones_count: bool,
+    /// The zones with under a fifth of the average zone's capacity. Pieces are not spread over
+    /// them: an equal part of every group would be over five times their share.
+    pub small_zones: Vec<DomainId>,
     pub share_limits: ShareLimits,
     nodes: Vec<NodeId>,
     replicas: [OnceBox<ReplicaReach>; KEPT + 1],
@@ -69,13 +75,24 @@ pub(crate) struct EligibleNodes {
 
 impl EligibleNodes {
     pub fn new(cluster: &Cluster, types: TypeSet) -> Self {
-        let records = cluster.records.iter().filter(|record| record.serves(types));
+        let records = cluster.records.iter().filter(|record| record.counts_for(types));
         let mut counts = DomainCounts::default();
-        counts.reset(cluster, records.clone());
+        let mut count_domains = |counted: fn(&NodeRecord, TypeSet) -> bool| {
+            counts.reset(cluster, []);
+            records.clone().filter(|record| counted(record, types)).for_each(|r| counts.count(r));
+            std::array::from_fn(|column| counts.distinct(Column::at(column)))
+        };
+        let zones = zone_capacities(cluster, records.clone(), types);
+        let sizes = zones.iter().map(|&(_, capacity)| capacity);
+        let (total, largest) = (sizes.clone().sum::<u128>(), sizes.max().unwrap_or(0));
+        let small =
+            zones.iter().filter(|(_, capacity)| capacity * 5 * (zones.len() as u128) < total);
         Self {
             types,
-            domains: std::array::from_fn(|column| counts.distinct(Column::at(column))),
-            zones_count: cluster.knows(Level::Zone) && zones_count(cluster, counts.held(), types),
+            domains: count_domains(NodeRecord::counts_for),
+            in_service: count_domains(NodeRecord::serves),
+            zones_count: total > largest && (total - largest) * 5 >= total,
+            small_zones: small.map(|&(zone, _)| zone).collect(),
             share_limits: ShareLimits::default(),
             nodes: records.map(NodeRecord::node).collect(),
             replicas: std::array::from_fn(|_| OnceBox::new()),
@@ -95,9 +112,21 @@ impl EligibleNodes {
         self.domains[column.index()]
     }
 
-    /// Two zones cannot protect a group: losing either loses half of its pieces.
+    /// How many of a column's domains could take a replica now, room allowing.
+    #[inline]
+    pub fn in_service(&self, column: Column) -> u32 {
+        self.in_service[column.index()]
+    }
+
+    /// How many zones a group is spread over. Two cannot protect it, as losing either loses half
+    /// of its pieces, so that is taken as one.
+    pub fn zones_for_pieces(&self, cluster: &Cluster) -> u32 {
+        let zones = self.count(cluster.columns.column(Level::Zone)) - self.small_zones.len() as u32;
+        if self.zones_count && zones >= 3 { zones } else { 1 }
+    }
+
     pub fn zones_count_for_pieces(&self, cluster: &Cluster) -> bool {
-        self.zones_count && self.count(cluster.columns.column(Level::Zone)) >= 3
+        self.zones_for_pieces(cluster) > 1
     }
 
     #[inline]
@@ -133,7 +162,7 @@ impl EligibleNodes {
         let mut counts = DomainCounts::default();
         counts.reset(cluster, []);
         let (records, picks) = (self.records(cluster), count.min(self.count(Column::NODE)));
-        let zones = self.zones_count_for_pieces(cluster);
+        let zones = self.zones_for_pieces(cluster);
         let caps = MaxPerDomain::ideal(cluster, zones, count).loosened(
             records.clone(),
             None,
@@ -158,15 +187,22 @@ impl EligibleNodes {
     }
 }
 
-fn zones_count(cluster: &Cluster, records: &[NodeRecord], types: TypeSet) -> bool {
-    let column = cluster.columns.column(Level::Zone);
-    let size = |record: &NodeRecord| -> u128 {
+/// The capacity of each zone that has one of these nodes. Empty if zones are not named.
+fn zone_capacities<'c>(
+    cluster: &Cluster,
+    records: impl Iterator<Item = &'c NodeRecord>,
+    types: TypeSet,
+) -> Vec<(DomainId, u128)> {
+    let mut zones: Vec<(DomainId, u128)> = Vec::new();
+    for record in records.take_while(|_| cluster.knows(Level::Zone)) {
         let of_type = |t| u128::from(cluster.capacities[t as usize][record.node().index()]);
         // Before any node has reported its storages, each counts for the same.
-        types.iter().map(of_type).sum::<u128>().max(1)
-    };
-    let zones = records.chunk_by(|a, b| a.domain(column) == b.domain(column));
-    let sizes = zones.map(|zone| zone.iter().map(size).sum::<u128>());
-    let (total, largest) = (sizes.clone().sum::<u128>(), sizes.max().unwrap_or(0));
-    total > largest && (total - largest) * 5 >= total
+        let capacity = types.iter().map(of_type).sum::<u128>().max(1);
+        let zone = cluster.domain(record, Level::Zone);
+        match zones.last_mut() {
+            Some((last, sum)) if *last == zone => *sum += capacity,
+            _ => zones.push((zone, capacity)),
+        }
+    }
+    zones
 }

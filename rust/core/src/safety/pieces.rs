@@ -25,9 +25,9 @@ pub(crate) struct MaxPerDomain(pub [Cap; 4]);
 impl MaxPerDomain {
     pub const LEVELS: [Level; 4] = [Level::Host, Level::Zone, Level::Rack, Level::Host];
 
-    /// The caps on a cluster with plenty of everything.
-    pub fn ideal(cluster: &Cluster, zones_count: bool, group: u32) -> Self {
-        let pieces = [(group / 3).max(1), if zones_count { 1 } else { group }, 1, 1];
+    /// The caps on a cluster with this many zones, and plenty of racks and hosts.
+    pub fn ideal(cluster: &Cluster, zones: u32, group: u32) -> Self {
+        let pieces = [(group / 3).max(1), group.div_ceil(zones), 1, 1];
         let column = |index: usize| cluster.columns.column(Self::LEVELS[index]);
         Self(std::array::from_fn(|index| Cap { column: column(index), pieces: pieces[index] }))
     }

@@ -1,11 +1,12 @@
 //! Targets on random clusters, against the oracle.
 
 use strew_core::{
-    Checker, Cluster, Given, NodeSpec, NodeStatus, Placer, Request, Settings, Shape, Target,
+    Checker, Cluster, Given, NodeSpec, NodeStatus, Placer, Request, Service, Settings, Shape,
+    Target,
 };
 
 use crate::call::nodes_of;
-use crate::oracle;
+use crate::oracle::{self, Pool};
 use crate::random::cases;
 
 fn follows_the_rule(shape: Shape) {
@@ -42,15 +43,26 @@ fn erasure_coded_targets_follow_the_rule() {
 }
 
 #[test]
-fn every_fresh_write_on_a_healthy_cluster_passes_verify() {
+fn a_write_gives_way_exactly_when_it_misses_safe_and_never_at_full_strength() {
     cases(3000, |dice| {
-        let (world, mut placer) = (dice.world(), dice.placer());
-        for shape in Shape::ALL.repeat(4) {
-            let call = dice.write(&world, shape);
-            let placed = call.place(&world, &mut placer);
-            let verdict = world.verify(shape, &nodes_of(&placed.picks), call.count);
-            let passes = placed.picks.is_empty() || (verdict.needed == 0 && !placed.gave_way);
-            assert!(passes, "{world}\n{call:?}\n{placed:?}\n{verdict:?}");
+        let (mut world, mut placer) = (dice.world(), dice.placer());
+        for troubled in [false, false, true, true] {
+            if troubled {
+                dice.afflict(&mut world);
+            }
+            let weakened =
+                troubled || world.nodes.iter().any(|node| node.service == Service::Maintenance);
+            for shape in Shape::ALL {
+                let call = dice.write(&world, shape);
+                let placed = call.place(&world, &mut placer);
+                let story = || format!("{world}\n{call:?}\n{placed:?}");
+                assert!(weakened || !placed.gave_way, "{}", story());
+                if !placed.short {
+                    let pool = Pool::new(&world, &[&call.wanted(), call.fallbacks()].concat());
+                    let is_safe = pool.is_safe_as(shape, &nodes_of(&placed.picks));
+                    assert_eq!(placed.gave_way, !is_safe, "{}", story());
+                }
+            }
         }
     });
 }

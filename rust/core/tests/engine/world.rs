@@ -29,6 +29,8 @@ pub struct Health {
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     pub location: String,
+    /// By default loopback, which says nothing about its host.
+    pub address: Option<&'static str>,
     /// Its host in the host map.
     pub host: Option<String>,
     /// Its weight in the host map.
@@ -36,6 +38,8 @@ pub struct Node {
     pub upgrade_domain: Option<String>,
     pub service: Service,
     pub space: [Option<Space>; StorageType::COUNT],
+    /// Without any space it then offers no type.
+    pub reported: bool,
     pub health: Health,
     /// It is outside the topology: a client, or a dead DataNode.
     pub outside: bool,
@@ -55,7 +59,8 @@ impl Node {
 
     /// A node with no storages yet offers every type.
     pub fn offers(&self, storage: StorageType) -> bool {
-        self.space[storage as usize].is_some() || self.space.iter().all(Option::is_none)
+        self.space[storage as usize].is_some()
+            || (!self.reported && self.space.iter().all(Option::is_none))
     }
 
     pub fn has_room(&self, storage: StorageType) -> bool {
@@ -67,15 +72,21 @@ impl Node {
         !self.outside && self.service == Service::Normal
     }
 
+    /// Whether it counts towards Safe.
+    pub fn counts(&self) -> bool {
+        !self.outside && self.service != Service::Decommissioning
+    }
+
     fn spec<'a>(&'a self, name: &'a str) -> NodeSpec<'a> {
         NodeSpec {
             name,
-            address: "192.0.2.1",
+            address: self.address.unwrap_or("127.0.0.1"),
             port: 9866,
             location: &self.location,
             upgrade_domain: self.upgrade_domain.as_deref(),
             service: self.service,
             space: self.space,
+            reported: self.reported,
         }
     }
 }
@@ -188,7 +199,8 @@ impl fmt::Display for World {
             let states = [
                 (node.weight == Some(0.0), "weightless"),
                 (node.outside, "outside"),
-                (node.service != Service::Normal, "out-of-service"),
+                (node.service == Service::Decommissioning, "decommissioning"),
+                (node.service == Service::Maintenance, "in-maintenance"),
                 (gone, "gone"),
                 (stale, "stale"),
                 (slow, "slow"),

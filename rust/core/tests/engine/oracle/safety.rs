@@ -10,17 +10,19 @@ use crate::world::World;
 /// Four figures, the weightiest first.
 pub type Score = [usize; 4];
 
-/// The nodes in service, full or not, that offer one of some types.
+/// The nodes, but for decommissioning ones, that offer one of some types.
 pub struct Pool<'w> {
     world: &'w World,
     pub nodes: Vec<usize>,
     pub zones_count: bool,
+    /// The zones with at least a fifth of the average capacity.
+    large_zones: usize,
 }
 
 impl<'w> Pool<'w> {
     pub fn new(world: &'w World, types: &[StorageType]) -> Self {
         let nodes = (world.nodes.iter())
-            .positions(|node| node.in_service() && types.iter().any(|&t| node.offers(t)))
+            .positions(|node| node.counts() && types.iter().any(|&t| node.offers(t)))
             .collect_vec();
         let capacity = |&node: &usize| -> u64 {
             let spaces = types.iter().unique().filter_map(|&t| world.nodes[node].space[t as usize]);
@@ -32,7 +34,10 @@ impl<'w> Pool<'w> {
         let total: u64 = nodes.iter().map(capacity).sum();
         let zones_count = world.tree.knows(Level::Zone)
             && nodes.iter().map(outside).min().is_some_and(|rest| rest > 0 && rest * 5 >= total);
-        Self { world, nodes, zones_count }
+        let zones = world.tree.zone.distinct(&nodes) as u64;
+        let large = nodes.iter().filter(|node| (total - outside(node)) * 5 * zones >= total);
+        let large_zones = world.tree.zone.distinct(&large.copied().collect_vec());
+        Self { world, nodes, zones_count, large_zones }
     }
 
     /// Every pool that a storage policy could confine this block to.
@@ -45,7 +50,7 @@ impl<'w> Pool<'w> {
             &[Disk, Nvdimm],
             &[Disk, Provided],
         ];
-        let offered = |&t: &StorageType| world.nodes.iter().any(|n| n.in_service() && n.offers(t));
+        let offered = |&t: &StorageType| world.nodes.iter().any(|n| n.counts() && n.offers(t));
         let sets = policies.map(|types| types.iter().copied().filter(offered).collect_vec());
         let fits = |types: &&Vec<StorageType>| {
             let holds = |&node: &usize| types.iter().any(|&t| world.nodes[node].offers(t));
@@ -79,6 +84,15 @@ impl<'w> Pool<'w> {
         self.layouts(size).map(|block| self.spread(&block, ideal)).max().unwrap()
     }
 
+    /// Whether a new block or group is safe.
+    pub fn is_safe_as(&self, shape: Shape, block: &[usize]) -> bool {
+        if shape != Shape::ErasureCoded {
+            return self.is_safe(block, block.len());
+        }
+        let (caps, _) = self.caps(block.len());
+        self.crowding(block, block, block.len()).into_iter().zip(caps).all(|(has, cap)| has <= cap)
+    }
+
     /// Whether a block of replicas is safe, whatever verify has been told to demand.
     pub fn is_safe(&self, block: &[usize], size: usize) -> bool {
         let goal = self.goal(size);
@@ -90,8 +104,8 @@ impl<'w> Pool<'w> {
     pub fn crowding(&self, block: &[usize], among: &[usize], size: usize) -> Score {
         let tree = &self.world.tree;
         let fullest = |by: &Grouping| among.iter().map(|&n| by.beside(n, block)).max().unwrap_or(0);
-        let zones = self.zones_count && tree.zone.distinct(&self.nodes) >= 3;
-        let (host, zone) = (fullest(&tree.host), if zones { fullest(&tree.zone) } else { 0 });
+        let zones = if self.zones_count && self.large_zones >= 3 { self.large_zones } else { 1 };
+        let (host, zone) = (fullest(&tree.host), fullest(&tree.zone).max(size.div_ceil(zones)));
         [host.max(size / 3), zone, fullest(&tree.rack), host]
     }
 
