@@ -27,7 +27,7 @@ pub struct Entry<'a> {
     pub weight: f64,
 }
 
-/// A parsed host map.
+/// A parsed host map. The default stands for no map at all.
 #[derive(Debug, Default)]
 pub struct HostMap {
     /// Numbers each spelling of a node, so that a lookup needs no owned key.
@@ -36,6 +36,7 @@ pub struct HostMap {
     /// Qualified names by their first label. `None` where those that share it disagree.
     shortened: HashMap<Key, Option<Record>>,
     hosts: Vec<Box<str>>,
+    in_use: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,7 +64,19 @@ impl HostMap {
         let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
         let mut builder = builder::Builder::default();
         columns::read(&text, |row| builder.add(row))?;
-        builder.finish()
+        Ok(Self { in_use: true, ..builder.finish()? })
+    }
+
+    /// Whether a file was given, even one that lists nobody. False only for the default map.
+    pub fn is_in_use(&self) -> bool {
+        self.in_use
+    }
+
+    /// Every name or address that the map lists, with its port, in no order.
+    pub fn nodes(&self) -> impl Iterator<Item = (&str, Option<u16>)> {
+        let mut names = vec![""; self.names.len()];
+        self.names.iter().for_each(|(name, id)| names[id.0 as usize] = name);
+        self.listed.keys().map(move |&(id, port)| (names[id.0 as usize], port))
     }
 
     /// How many distinct names and addresses the map lists.
@@ -82,24 +95,30 @@ impl HostMap {
         hosts.len()
     }
 
-    /// Finds a node. A line with the port beats one without; then the address beats the full name,
-    /// which beats a match between a short and a qualified name.
+    /// Finds a node. Its name beats its address, which may have passed to another node since the
+    /// map was made. Among the rows for either, one with the port beats one without, and then the
+    /// full name beats a match between a short and a qualified name.
     pub fn find(&self, name: &str, address: &str, port: Option<u16>) -> Option<Entry<'_>> {
         if self.is_empty() {
             return None;
         }
         let id = |text: &str| self.names.get(text).copied();
         let name = canonical(name);
-        let (by_address, by_name) = (id(&canonical(address)), id(&name));
-        let by_label = short(&name).and_then(id);
-        let at = |port| {
-            let listed = |name: Option<NameId>| self.listed.get(&(name?, port)).copied();
-            listed(by_address)
-                .or_else(|| listed(by_name))
-                .or_else(|| listed(by_label))
-                .or_else(|| *self.shortened.get(&(by_name?, port))?)
+        let (address_id, name_id) = (id(&canonical(address)), id(&name));
+        let label_id = short(&name).and_then(id);
+        let listed = |id: Option<NameId>, port| self.listed.get(&(id?, port)).copied();
+        let by_name = |port| {
+            listed(name_id, port)
+                .or_else(|| listed(label_id, port))
+                .or_else(|| *self.shortened.get(&(name_id?, port))?)
         };
-        let record = port.and_then(|_| at(port)).or_else(|| at(None))?;
+        let with_port = port.and_then(|_| listed(address_id, port));
+        let record = match (port.and_then(|_| by_name(port)), by_name(None), with_port) {
+            (Some(named), ..) => named,
+            // Rows that agree on the host are about one machine, and the port picks out a node.
+            (_, Some(named), Some(exact)) if self.host(&named) == self.host(&exact) => exact,
+            (_, named, _) => named.or(with_port).or_else(|| listed(address_id, None))?,
+        };
         Some(Entry { host: self.host(&record), weight: record.weight })
     }
 

@@ -87,14 +87,43 @@ fn openstack_lists_names_and_networks() {
 }
 
 #[test]
-fn the_most_specific_line_wins() {
-    let map = parse("10.0.0.1:9866 a\ndn1:9867 b\n10.0.0.1 c\ndn1 d");
-    let find = |address, port| map.find("DN1.example.com", address, port).unwrap().host;
-    assert_eq!(find("10.0.0.1", Some(9866)), Some("a"));
-    assert_eq!(find("10.0.0.1", Some(9867)), Some("b"));
-    assert_eq!(find("10.0.0.1", Some(1)), Some("c"));
-    assert_eq!(find("10.0.0.1", None), Some("c"));
-    assert_eq!(find("10.0.0.2", Some(9866)), Some("d"));
+fn a_name_beats_an_address_and_a_port_beats_none() {
+    let map = parse("10.0.0.1:9866 a\ndn1:9867 b\n10.0.0.1 c\ndn1 d\n10.0.0.1:9868 d 2");
+    let find = |name, port| map.find(name, "10.0.0.1", port).unwrap();
+    assert_eq!(find("DN1.example.com", Some(9866)).host, Some("d"));
+    assert_eq!(find("DN1.example.com", Some(9867)).host, Some("b"));
+    assert_eq!(find("DN1.example.com", Some(9868)), Entry { host: Some("d"), weight: 2.0 });
+    assert_eq!(find("other", Some(9866)).host, Some("a"));
+    assert_eq!(find("other", Some(1)).host, Some("c"));
+    assert_eq!(find("10.0.0.1", Some(9866)).host, Some("a"));
+    assert_eq!(find("", None).host, Some("c"));
+}
+
+#[test]
+fn pods_that_exchange_addresses_keep_their_hosts() {
+    let map = parse("NAME IP NODE\ndn-0 10.1.0.5 w1\ndn-1 10.1.0.6 w2\ndn-2 <none> w3");
+    let find = |pod, address| map.find(&format!("{pod}.dn.hdfs.svc"), address, Some(9866));
+    assert_eq!(find("dn-0", "10.1.0.6").unwrap().host, Some("w1"));
+    assert_eq!(find("dn-1", "10.1.0.5").unwrap().host, Some("w2"));
+    assert_eq!(find("dn-2", "10.1.0.5").unwrap().host, Some("w3"));
+}
+
+#[test]
+fn a_file_that_lists_nobody_is_still_a_map_in_use() {
+    for text in ["", "# nothing yet\n", "NAME   IP   NODE\n"] {
+        let map = parse(text);
+        assert!(map.is_in_use() && map.is_empty(), "{text:?}");
+    }
+    assert!(!HostMap::default().is_in_use());
+}
+
+#[test]
+fn every_listed_node_can_be_found_again() {
+    let map = parse("DN1.example.com a\n10.0.0.1:9866 b");
+    let mut nodes = Vec::from_iter(map.nodes());
+    nodes.sort();
+    assert_eq!(nodes, [("10.0.0.1", Some(9866)), ("dn1.example.com", None)]);
+    assert!(nodes.iter().all(|&(name, port)| map.find(name, name, port).is_some()));
 }
 
 #[test]
