@@ -1,28 +1,25 @@
 //! `strew audit`: which blocks are at risk today.
 
-mod findings;
-mod pairs;
+pub mod page;
 mod paths;
 mod stop;
-mod tally;
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashMap;
+use strew_audit::{AdminState, Audit, Findings, Node, Topology};
 
-use crate::fleet::Fleet;
-use crate::fsck::{self, Block, File, Visitor};
+use crate::cluster_options::ClusterOptions;
+use crate::fsck::{self, Coverage, File, ListedBlock, Visitor};
 use crate::input::Source;
-use crate::layout::Layout;
-use crate::node::{Admin, Node};
-use crate::output::{Formats, Verdict};
-use findings::Findings;
+use crate::output::words::several;
+use crate::output::{Formats, Verdict, remark};
 use paths::Paths;
 use stop::Stop;
-use tally::Tally;
 
 #[derive(clap::Args)]
 #[command(after_help = format!(
@@ -47,7 +44,7 @@ pub struct Arguments {
     #[arg(short = '0', long, requires = "paths")]
     null: bool,
     #[command(flatten)]
-    layout: Layout,
+    cluster: ClusterOptions,
     #[command(flatten)]
     formats: Formats,
 }
@@ -61,10 +58,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     );
     let name =
         || if from_stdin { "standard input".into() } else { arguments.fsck.display().to_string() };
-    let rules = arguments.layout.rules()?;
+    let config = arguments.cluster.config()?;
     let mut source = Source::open(&arguments.fsck)?;
     // The rule depends on what the cluster has, so every node must be known before the first block.
-    let nodes = match arguments.layout.reported()? {
+    let nodes = match arguments.cluster.reported()? {
         Some(nodes) => nodes,
         None => {
             let mut survey = Survey::default();
@@ -74,33 +71,22 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             survey.nodes
         }
     };
-    let fleet = Fleet::new(nodes, &rules)?;
-    fleet.require_mapped(&rules)?;
-    let mut audit = Audit {
-        fleet: &fleet,
-        by_address: fleet.nodes.iter().enumerate().map(|(at, node)| (&*node.address, at)).collect(),
-        tally: Tally::new(&fleet),
-        stop: (!arguments.stop.is_empty())
-            .then(|| Stop::new(&fleet, &arguments.stop))
-            .transpose()?,
-        paths: arguments.paths.then(|| Paths::new(arguments.dirs, arguments.null)),
+    let topology = Arc::new(config.topology(nodes)?);
+    config.require_mapped(&topology)?;
+    let mut feed = Feed::new(&topology, arguments)?;
+    let coverage = fsck::read(source.lines("Auditing")?, &mut feed).with_context(name)?;
+    let findings = feed.findings(&coverage).with_context(name)?;
+    let page = page::page(&findings);
+    arguments.formats.save(&page, || Some(page::map(&findings)))?;
+    let Some(paths) = feed.paths else {
+        return arguments.formats.print(&page, &findings);
     };
-    let coverage = fsck::read(source.lines("Auditing")?, &mut audit).with_context(name)?;
-    let Audit { tally, stop, paths, .. } = audit;
-    if let Some(stop) = &stop {
-        stop.require_whole(&coverage).with_context(name)?;
-    }
-    let findings = Findings::new(&fleet, &tally, &coverage, stop.as_ref());
-    let page = findings.page();
-    arguments.formats.save(&page, || Some(findings::map(&fleet, &tally, stop.as_ref())))?;
-    match paths {
-        Some(paths) => {
-            paths.finish()?;
-            findings.remarks().iter().for_each(|remark| crate::output::remark(remark));
-            Ok(page.verdict)
-        }
-        None => arguments.formats.print(&page, &findings),
-    }
+    paths.finish()?;
+    std::iter::once(&page.headline)
+        .chain(&page.summary)
+        .chain(&page.notes)
+        .for_each(|line| remark(line));
+    Ok(page.verdict)
 }
 
 /// Collects the DataNodes that hold a block.
@@ -112,52 +98,83 @@ struct Survey {
 
 impl Visitor for Survey {
     fn node(&mut self, node: Node) -> Result<usize> {
-        let at = *self.by_address.entry(node.address.clone()).or_insert(self.nodes.len());
+        let at = *self.by_address.entry(node.address()).or_insert(self.nodes.len());
         match self.nodes.get_mut(at) {
-            Some(known) if node.admin != Admin::InService => known.admin = node.admin,
+            Some(known) if node.admin != AdminState::InService => known.admin = node.admin,
             Some(_) => {}
             None => self.nodes.push(node),
         }
         Ok(at)
     }
 
-    fn block(&mut self, _: &File, _: &Block) -> Result<()> {
+    fn block(&mut self, _: &File, _: &ListedBlock) -> Result<()> {
         Ok(())
     }
 }
 
-struct Audit<'a> {
-    fleet: &'a Fleet,
-    by_address: HashMap<&'a str, usize>,
-    tally: Tally<'a>,
+/// Passes each block that fsck lists to the audit.
+struct Feed {
+    by_address: HashMap<String, usize>,
+    audit: Audit,
     stop: Option<Stop>,
     paths: Option<Paths>,
 }
 
-impl Visitor for Audit<'_> {
+impl Feed {
+    fn new(topology: &Arc<Topology>, arguments: &Arguments) -> Result<Self> {
+        let stop = (!arguments.stop.is_empty()).then(|| Stop::new(topology, &arguments.stop));
+        Ok(Self {
+            by_address: topology.nodes().iter().map(Node::address).zip(0..).collect(),
+            audit: Audit::new(Arc::clone(topology)),
+            stop: stop.transpose()?,
+            paths: arguments.paths.then(|| Paths::new(arguments.dirs, arguments.null)),
+        })
+    }
+
+    /// The audit's findings, with notes on what fsck's output leaves out.
+    fn findings(&self, coverage: &Coverage) -> Result<Findings> {
+        let mut findings = match &self.stop {
+            Some(stop) => stop.findings(&self.audit, coverage)?,
+            None => self.audit.findings(coverage.files),
+        };
+        let notes = &mut findings.notes;
+        if !coverage.roots.iter().any(|root| root == "/") {
+            notes.push(format!(
+                "This covers only the files under {}.",
+                coverage.roots.join(" and ")
+            ));
+        }
+        if coverage.unlisted_open_files > 0 {
+            let files = several(coverage.unlisted_open_files, "open file");
+            notes.push(format!("fsck left out {files}; add -openforwrite."));
+        }
+        Ok(findings)
+    }
+}
+
+impl Visitor for Feed {
     fn node(&mut self, node: Node) -> Result<usize> {
-        let Some(&at) = self.by_address.get(&*node.address) else {
+        let address = node.address();
+        let Some(&at) = self.by_address.get(&address) else {
             bail!(
-                "the report does not list the DataNode {}; save the output of fsck and of \
-                 hdfs dfsadmin -report again, one after the other",
-                node.address
+                "the report does not list the DataNode {address}; save the output of fsck and of \
+                 hdfs dfsadmin -report again, one after the other"
             );
         };
-        let known = &self.fleet.nodes[at].location;
+        let known = &self.audit.topology().nodes()[at].location;
         ensure!(
             *known == node.location,
-            "the DataNode {} is in {:?} here and in {known:?} in the report or an earlier \
+            "the DataNode {address} is in {:?} here and in {known:?} in the report or an earlier \
              line; save the output again now that it has moved",
-            node.address,
             node.location
         );
         Ok(at)
     }
 
-    fn block(&mut self, file: &File, block: &Block) -> Result<()> {
-        let mut listed = self.tally.add(file, block);
+    fn block(&mut self, file: &File, block: &ListedBlock) -> Result<()> {
+        let mut listed = self.audit.add(&block.of(file));
         if let Some(stop) = &mut self.stop {
-            listed = stop.add(file, block, &self.tally)?;
+            listed = stop.add(file, block)?;
         }
         match &mut self.paths {
             Some(paths) if listed => paths.add(&file.path),

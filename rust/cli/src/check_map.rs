@@ -5,11 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
+use strew_audit::{AdminState, Topology};
 use strew_core::Topic;
 
-use crate::fleet::Fleet;
-use crate::layout::Rules;
-use crate::node::Admin;
+use crate::cluster_options::PluginConfig;
 use crate::output::words::{count, several};
 use crate::output::{Formats, Map, Page, Shade, Table, Tile, Verdict};
 use crate::{input, report};
@@ -61,50 +60,51 @@ struct Span {
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let host_map = input::host_map(&arguments.file)?;
     let (nodes, hosts) = (host_map.len(), host_map.host_count());
-    let rules = Rules::new(&arguments.levels, Some(host_map))?;
-    let fleet = arguments.report.as_deref().map(|path| {
+    let config = PluginConfig::new(&arguments.levels, Some(host_map))?;
+    let topology = arguments.report.as_deref().map(|path| {
         let mut nodes = report::read(path)?;
         // A dead or retired DataNode gets no new replica, and its VM may be gone.
-        nodes.retain(|node| node.alive && node.admin != Admin::Decommissioned);
-        Fleet::new(nodes, &rules)
+        nodes.retain(|node| node.alive && node.admin != AdminState::Decommissioned);
+        config.topology(nodes)
     });
-    let fleet = fleet.transpose()?;
-    let fit = fleet.as_ref().map(Fit::of);
+    let topology = topology.transpose()?;
+    let fit = topology.as_ref().map(Fit::of);
     let fits = fit
         .as_ref()
         .is_none_or(|fit| fit.unmapped.is_empty() && fit.hosts_spanning_racks.is_empty());
     // The unmapped nodes have a table of their own.
-    let advice = fleet.iter().flat_map(Fleet::advice).filter(|each| each.topic != Topic::Unmapped);
+    let advice =
+        topology.iter().flat_map(Topology::advice).filter(|each| each.topic != Topic::Unmapped);
     let notes = advice.map(|advice| advice.message.clone()).collect();
     let findings = Findings { safe: fits && hosts > 0, nodes, hosts, fit, notes };
     let page = findings.page();
-    arguments.formats.save(&page, || fleet.as_ref().map(map))?;
+    arguments.formats.save(&page, || topology.as_ref().map(map))?;
     arguments.formats.print(&page, &findings)
 }
 
-fn racks_of_hosts(fleet: &Fleet) -> Vec<BTreeSet<&str>> {
-    let mut racks = vec![BTreeSet::new(); fleet.hosts().names.len()];
-    for (&host, &rack) in fleet.hosts().of.iter().zip(&fleet.racks().of) {
-        racks[host].insert(&*fleet.racks().names[rack]);
+fn racks_of_hosts(topology: &Topology) -> Vec<BTreeSet<&str>> {
+    let mut racks = vec![BTreeSet::new(); topology.hosts().names.len()];
+    for (&host, &rack) in topology.hosts().of.iter().zip(&topology.racks().of) {
+        racks[host].insert(&*topology.racks().names[rack]);
     }
     racks
 }
 
 impl Fit {
-    fn of(fleet: &Fleet) -> Self {
-        let unmapped = fleet.unmapped().map(|at| &fleet.nodes[at]);
-        let spans = fleet
+    fn of(topology: &Topology) -> Self {
+        let unmapped = topology.unmapped().map(|at| &topology.nodes()[at]);
+        let spans = topology
             .hosts()
             .names
             .iter()
-            .zip(racks_of_hosts(fleet))
+            .zip(racks_of_hosts(topology))
             .filter(|(_, racks)| racks.len() > 1);
         Self {
-            datanodes: fleet.nodes.len(),
+            datanodes: topology.nodes().len(),
             unmapped: unmapped
                 .map(|node| Unmapped {
                     name: node.name.clone(),
-                    address: node.address.clone(),
+                    address: node.address(),
                     location: node.location.clone(),
                 })
                 .collect(),
@@ -161,9 +161,9 @@ impl Findings {
     }
 }
 
-fn map(fleet: &Fleet) -> Map {
-    let racks = racks_of_hosts(fleet);
-    let unmapped: BTreeSet<_> = fleet.unmapped().map(|node| fleet.hosts().of[node]).collect();
+fn map(topology: &Topology) -> Map {
+    let racks = racks_of_hosts(topology);
+    let unmapped: BTreeSet<_> = topology.unmapped().map(|node| topology.hosts().of[node]).collect();
     let legend = vec![
         (Shade::Clear, "mapped"),
         (Shade::Medium, "not in the map"),
@@ -174,5 +174,6 @@ fn map(fleet: &Fleet) -> Map {
             legend[if racks[host].len() > 1 { 2 } else { usize::from(unmapped.contains(&host)) }];
         Tile { shade, detail: detail.into() }
     };
-    Map::new(fleet, ("Hosts:", legend.clone()), tile, |_| None)
+    let hosts = topology.host_positions().map(|(host, position)| (position, tile(host)));
+    Map::new(("Hosts:", legend.clone()), hosts, |_| None)
 }

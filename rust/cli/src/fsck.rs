@@ -8,12 +8,12 @@ mod file;
 
 use anyhow::{Result, bail, ensure};
 use memchr::{memchr, memmem};
+use strew_audit::Node;
 
-pub use block::{Block, Replica, State};
-pub use file::{File, Scheme};
+pub use block::ListedBlock;
+pub use file::File;
 
 use crate::input::Lines;
-use crate::node::Node;
 
 pub const COMMAND: &str = "hdfs fsck / -files -blocks -racks -replicaDetails -maintenance \
                            -openforwrite -includeSnapshots";
@@ -22,7 +22,7 @@ pub trait Visitor {
     /// Numbers a DataNode, when it is first named.
     fn node(&mut self, node: Node) -> Result<usize>;
 
-    fn block(&mut self, file: &File, block: &Block) -> Result<()>;
+    fn block(&mut self, file: &File, block: &ListedBlock) -> Result<()>;
 }
 
 /// What the output covers.

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use strew_audit::Node;
 use strew_host_map::HostMap;
 
 /// Well above Hadoop's longest line: 512 replicas, or a path of 8,000 characters.
@@ -22,6 +23,14 @@ pub fn host_map(path: &Path) -> Result<HostMap> {
     let context = || format!("host map {}", path.display());
     file.read_to_end(&mut bytes).with_context(context)?;
     HostMap::parse(&bytes).with_context(context)
+}
+
+/// A node at `ip:port`, as Hadoop's tools print it.
+pub fn node_at(address: &str, location: &str) -> Result<Node> {
+    let parts = address.rsplit_once(':').and_then(|(ip, port)| Some((ip, port.parse().ok()?)));
+    let (ip, port) =
+        parts.with_context(|| format!("{address:?} is not a DataNode's address:port"))?;
+    Ok(Node::new(ip, port, location))
 }
 
 /// A bar on standard error, drawn only on a terminal.

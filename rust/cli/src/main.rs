@@ -4,12 +4,9 @@
 
 mod audit;
 mod check_map;
-mod fleet;
+mod cluster_options;
 mod fsck;
 mod input;
-mod layout;
-mod loss;
-mod node;
 mod output;
 mod report;
 mod simulate;

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use askama::Template;
 use serde::Serialize;
 
-pub use map::{Holdings, Map, Shade, Tile};
+pub use map::{Map, Shade, Tile};
 pub use text::plain;
 
 #[derive(clap::Args)]

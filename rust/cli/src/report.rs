@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use foldhash::HashSet;
+use strew_audit::{AdminState, Node};
 
 use crate::input::{self, Lines};
-use crate::node::{Admin, Node};
 
 /// The report has no Rack line for this rack.
 const DEFAULT_RACK: &str = "/default-rack";
@@ -53,7 +53,7 @@ fn parse(lines: Lines) -> Result<Vec<Node>> {
         );
         // The other lists repeat these two.
         if title == "Live" || title == "Dead" {
-            nodes.extend(listed.into_iter().filter(|node| seen.insert(node.address.clone())));
+            nodes.extend(listed.into_iter().filter(|node| seen.insert(node.address())));
         }
     }
     ensure!(nodes.iter().any(|node| node.alive), "it lists no live DataNode; {RETAKE}");
@@ -70,7 +70,8 @@ impl Section {
         let bytes =
             || word.parse::<u64>().with_context(|| format!("{key} is not a count of bytes"));
         if key == "Name" {
-            self.nodes.push(Node { alive: self.title != "Dead", ..Node::new(word, DEFAULT_RACK)? });
+            self.nodes
+                .push(Node { alive: self.title != "Dead", ..input::node_at(word, DEFAULT_RACK)? });
         }
         let Some(node) = self.nodes.last_mut() else {
             return Ok(());
@@ -79,16 +80,16 @@ impl Section {
             "Hostname" => node.name = value.into(),
             "Rack" => node.location = value.into(),
             "Upgrade domain" => node.upgrade_domain = Some(value.into()),
-            "Configured Capacity" => node.capacity = bytes()?,
-            "DFS Remaining" => node.remaining = bytes()?,
+            "Configured Capacity" => node.disk_mut().capacity = bytes()?,
+            "DFS Remaining" => node.disk_mut().free = bytes()?,
             "Last contact" => self.finished += 1,
             "Decommission Status" => {
                 node.admin = match value {
-                    "Normal" => Admin::InService,
-                    "Decommission in progress" => Admin::Decommissioning,
-                    "Decommissioned" => Admin::Decommissioned,
-                    "Entering maintenance" => Admin::EnteringMaintenance,
-                    "In maintenance" => Admin::InMaintenance,
+                    "Normal" => AdminState::InService,
+                    "Decommission in progress" => AdminState::Decommissioning,
+                    "Decommissioned" => AdminState::Decommissioned,
+                    "Entering maintenance" => AdminState::EnteringMaintenance,
+                    "In maintenance" => AdminState::InMaintenance,
                     _ => bail!("{value:?} is not a state that Hadoop 3.3 to 3.5 prints"),
                 }
             }

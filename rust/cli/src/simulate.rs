@@ -6,7 +6,7 @@ mod fill;
 mod odds;
 mod policy;
 mod run;
-mod shape;
+mod uniform_cluster;
 
 use std::hash::{BuildHasher, RandomState};
 use std::panic::resume_unwind;
@@ -14,13 +14,11 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
+use strew_audit::{Node, Scheme, Topology};
 use strew_core::Settings;
 
-use crate::fleet::Fleet;
-use crate::fsck::Scheme;
+use crate::cluster_options::{ClusterOptions, PluginConfig};
 use crate::input;
-use crate::layout::{Layout, Rules};
-use crate::node::Node;
 use crate::output::words::{percent, several};
 use crate::output::{Formats, Verdict};
 use comparison::Comparison;
@@ -53,9 +51,9 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "blocks")]
     explain: bool,
     #[command(flatten)]
-    layout: Layout,
+    cluster: ClusterOptions,
     #[command(flatten)]
-    shape: shape::Shape,
+    made_up: uniform_cluster::UniformCluster,
     #[command(flatten)]
     formats: Formats,
 }
@@ -67,8 +65,8 @@ fn erasure_coding(name: &str) -> Result<Scheme> {
 
 /// What every policy is given.
 struct Trial {
-    fleet: Fleet,
-    rules: Rules,
+    topology: Topology,
+    config: PluginConfig,
     blocks: u64,
     local_writers: bool,
     seed: u64,
@@ -76,7 +74,7 @@ struct Trial {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let trial = Trial::new(arguments)?;
-    let (policies, notes) = policies(arguments, &trial.fleet)?;
+    let (policies, notes) = policies(arguments, &trial.topology)?;
     let formats = &arguments.formats;
     if arguments.explain {
         let explanation = Explanation::new(&trial, &policies, notes);
@@ -96,29 +94,29 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     drop(bar);
     let comparison = Comparison::new(&trial, results, notes);
     let page = comparison.page();
-    formats.save(&page, || Some(comparison.map(&trial.fleet)))?;
+    formats.save(&page, || Some(comparison.map(&trial.topology)))?;
     formats.print(&page, &comparison)
 }
 
 impl Trial {
     fn new(arguments: &Arguments) -> Result<Self> {
-        let (mut nodes, mut rules) = match arguments.layout.reported()? {
-            Some(nodes) => (nodes, arguments.layout.rules()?),
+        let (mut nodes, mut config) = match arguments.cluster.reported()? {
+            Some(nodes) => (nodes, arguments.cluster.config()?),
             None => {
-                ensure!(arguments.layout.host_map.is_none(), "--host-map needs --report");
-                ensure!(arguments.layout.levels == "rack", "--levels needs --report");
-                arguments.shape.build()?
+                ensure!(arguments.cluster.host_map.is_none(), "--host-map needs --report");
+                ensure!(arguments.cluster.levels == "rack", "--levels needs --report");
+                arguments.made_up.build()?
             }
         };
-        rules.settings.set(Settings::BALANCE, &arguments.balance).context("--balance")?;
+        config.settings.set(Settings::BALANCE, &arguments.balance).context("--balance")?;
         nodes.retain(Node::in_service);
-        let fleet = Fleet::new(nodes, &rules)?;
-        fleet.require_mapped(&rules)?;
+        let topology = config.topology(nodes)?;
+        config.require_mapped(&topology)?;
         // Short enough to type again.
         let seed = arguments.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
         Ok(Self {
-            fleet,
-            rules,
+            topology,
+            config,
             seed,
             blocks: arguments.blocks,
             local_writers: arguments.local_writers,
@@ -127,13 +125,13 @@ impl Trial {
 }
 
 /// The policies that the cluster has enough nodes for, and notes on what was left out.
-fn policies(arguments: &Arguments, fleet: &Fleet) -> Result<(Vec<Policy>, Vec<String>)> {
-    let open = fleet.nodes.iter().filter(|node| !fill::is_full(node)).count();
+fn policies(arguments: &Arguments, topology: &Topology) -> Result<(Vec<Policy>, Vec<String>)> {
+    let open = topology.nodes().iter().filter(|node| !fill::is_full(node)).count();
     let have = format!("the cluster has {} in service with room", several(open, "DataNode"));
     let replicas = arguments.replication.into();
     ensure!(open >= replicas, "--replication is {replicas}, and {have}");
     let mut policies = Vec::from(Policy::replicated(replicas));
-    let mut notes = fleet.notes();
+    let mut notes = topology.notes();
     let coded = Policy::erasure_coded(arguments.ec);
     if open >= coded[0].copies {
         policies.extend(coded);
@@ -143,8 +141,8 @@ fn policies(arguments: &Arguments, fleet: &Fleet) -> Result<(Vec<Policy>, Vec<St
             coded[0].copies
         ));
     }
-    if open < fleet.nodes.len() {
-        let full = several(fleet.nodes.len() - open, "DataNode");
+    if open < topology.nodes().len() {
+        let full = several(topology.nodes().len() - open, "DataNode");
         notes.push(format!("No block goes to the {full} at least {} full.", percent(fill::FULL)));
     }
     Ok((policies, notes))

@@ -1,190 +1,77 @@
-//! `--stop`: what could not be read if some hosts went down now.
+//! `--stop`, which answers only from fsck output that hides nothing that the answer depends on.
 
-use anyhow::{Result, bail, ensure};
-use serde::Serialize;
-use strew_host_map::{canonical, short};
+use std::sync::Arc;
 
-use super::tally::{Amount, Files, Tally, is_stateless};
-use crate::fleet::Fleet;
-use crate::fsck::{Block, COMMAND, Coverage, File, State};
-use crate::node::Admin;
-use crate::output::words;
+use anyhow::{Context, Result, ensure};
+use strew_audit::{Audit, Findings, ReplicaState, StopCheck, StopTargets, Topology};
 
-/// Bounds the memory for names; `--paths` streams them all.
-const NAMED_FILES: usize = 1000;
+use crate::fsck::{COMMAND, Coverage, File, ListedBlock};
+use crate::output::words::several;
 
 pub struct Stop {
-    pub down: Vec<bool>,
-    pub outcome: Outcome,
-    /// Blocks that only nodes which are leaving service would keep readable.
-    pub on_leaving_nodes: u64,
-    leaving: Vec<bool>,
-    files: Files,
+    check: StopCheck,
+    /// The paths of the check's first unreadable files.
+    paths: Vec<String>,
+    /// The report or a replica's state shows which nodes are in maintenance.
     saw_maintenance: bool,
 }
 
-#[derive(Clone, Default, Serialize)]
-pub struct Outcome {
-    pub targets: Vec<String>,
-    pub datanodes: usize,
-    /// With the blocks that are unreadable already.
-    pub unreadable: Amount,
-    pub unreadable_files: u64,
-    pub first_unreadable_files: Vec<String>,
-}
-
 impl Stop {
-    pub fn new(fleet: &Fleet, targets: &[String]) -> Result<Self> {
-        let mut down = vec![false; fleet.nodes.len()];
-        let mut outcome = Outcome::default();
-        let all = targets_of(fleet);
-        for name in targets.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
-            let target = find(&all, name)?;
-            target.nodes.iter().for_each(|&node| down[node] = true);
-            outcome.targets.push(target.title.clone());
-        }
+    pub fn new(topology: &Arc<Topology>, names: &[String]) -> Result<Self> {
+        let targets = StopTargets::resolve(topology, names).context(
+            "--stop takes hosts from --host-map or --levels, and DataNodes' names from --report",
+        )?;
+        let mut unmapped = targets.maybe_down.iter().map(|&node| &topology.nodes()[node]);
+        let nameless = unmapped.find(|node| node.name.is_empty());
         ensure!(
-            !outcome.targets.is_empty(),
-            "--stop names nothing; give a host, rack, zone or DataNode"
+            nameless.is_none(),
+            "--stop cannot tell which host the DataNode {} is on: the host map lacks that \
+             address, and fsck prints no names; add --report",
+            nameless.map(|node| node.address()).unwrap_or_default()
         );
-        outcome.datanodes = down.iter().filter(|&&down| down).count();
-        let saw_maintenance = fleet.nodes.iter().any(|node| node.admin.is_resting());
-        let leaving = fleet.nodes.iter().map(|node| node.admin != Admin::InService).collect();
         Ok(Self {
-            down,
-            outcome,
-            on_leaving_nodes: 0,
-            leaving,
-            files: Files::default(),
-            saw_maintenance,
+            check: StopCheck::new(Arc::clone(topology), targets),
+            paths: Vec::new(),
+            saw_maintenance: topology.nodes().iter().any(|node| node.admin.is_maintenance()),
         })
     }
 
-    /// Whether the block that `tally` has just taken would be unreadable.
-    pub fn add(&mut self, file: &File, block: &Block, tally: &Tally) -> Result<bool> {
+    /// Counts a block, and says whether it would be unreadable.
+    pub fn add(&mut self, file: &File, block: &ListedBlock) -> Result<bool> {
         ensure!(
-            !is_stateless(block),
+            !block.lacks_states,
             "--stop needs replica states, or corrupt and retired replicas would pass for live \
              ones; run: {COMMAND}"
         );
-        // A node may have begun to leave between the report and fsck.
-        for replica in &block.replicas {
-            if let Some(State::Admin(admin)) = replica.state {
-                self.saw_maintenance |= admin.is_resting();
-                self.leaving[replica.node] |= admin != Admin::InService;
-            }
+        // A node may have entered maintenance between the report and fsck.
+        self.saw_maintenance |= block.replicas.iter().any(
+            |replica| matches!(replica.state, ReplicaState::HiddenBy(admin) if admin.is_maintenance()),
+        );
+        let unreadable = self.check.add(&block.of(file));
+        if self.paths.len() < self.check.first_unreadable_files().len() {
+            self.paths.push(String::from_utf8_lossy(&file.path).into());
         }
-        let lost = !tally.readable || !tally.copies.readable_without(|node| self.down[node]);
-        if lost {
-            let outcome = &mut self.outcome;
-            outcome.unreadable.add(block.length);
-            if self.files.add(file) && outcome.first_unreadable_files.len() < NAMED_FILES {
-                outcome.first_unreadable_files.push(String::from_utf8_lossy(&file.path).into());
-            }
-            outcome.unreadable_files = self.files.count;
-        } else if !tally.copies.readable_without(|node| self.down[node] || self.leaving[node]) {
-            self.on_leaving_nodes += 1;
-        }
-        Ok(lost)
+        Ok(unreadable)
     }
 
-    /// Refuses output which shows that it hides something that the answer depends on.
-    pub fn require_whole(&self, coverage: &Coverage) -> Result<()> {
+    /// Refuses output whose summary shows that it hides something that the answer depends on.
+    pub fn findings(&self, audit: &Audit, coverage: &Coverage) -> Result<Findings> {
         let open = coverage.unlisted_open_files;
         ensure!(
             open == 0,
             "it leaves out {}, which --stop must see; run: {COMMAND}",
-            words::several(open, "open file")
+            several(open, "open file")
         );
         ensure!(
             coverage.replicas_in_maintenance == 0 || self.saw_maintenance,
             "it shows replicas in maintenance as live, which --stop must tell apart; run: {COMMAND}"
         );
-        Ok(())
-    }
-}
-
-/// Something that can be stopped.
-struct Target {
-    title: String,
-    names: Vec<String>,
-    nodes: Vec<usize>,
-}
-
-fn targets_of(fleet: &Fleet) -> Vec<Target> {
-    let mut targets = Vec::new();
-    for layer in fleet.failing() {
-        let first = targets.len();
-        targets.extend(layer.names.iter().map(|name| Target {
-            title: format!("{} {name}", layer.level),
-            names: vec![name.clone()],
-            nodes: Vec::new(),
-        }));
-        layer
-            .of
-            .iter()
-            .enumerate()
-            .for_each(|(node, domain)| targets[first + domain].nodes.push(node));
-    }
-    // A machine's name or address stops every DataNode on it; with a port, only that one.
-    let mut machines = foldhash::HashMap::<&str, Vec<usize>>::default();
-    for (at, node) in fleet.nodes.iter().enumerate() {
-        let names = vec![node.address.clone(), node.label()];
-        targets.push(Target {
-            title: format!("DataNode {}", node.label()),
-            names,
-            nodes: vec![at],
-        });
-        machines.entry(&node.ip).or_default().push(at);
-        if !node.name.is_empty() && node.name != node.ip {
-            machines.entry(&node.name).or_default().push(at);
+        let mut findings =
+            audit.findings_with_stop(coverage.files, &self.check, self.paths.clone());
+        if !coverage.has_snapshots {
+            let text = "The output shows no snapshot. If there are any, add -includeSnapshots.";
+            findings.notes.push(text.into());
         }
+        Ok(findings)
     }
-    let mut machines: Vec<_> = machines.into_iter().collect();
-    machines.sort();
-    targets.extend(machines.into_iter().map(|(name, nodes)| Target {
-        title: format!("DataNode {name}"),
-        names: vec![name.into()],
-        nodes,
-    }));
-    targets
-}
-
-fn find<'a>(targets: &'a [Target], asked: &str) -> Result<&'a Target> {
-    let wanted = canonical(asked.trim_end_matches('/'));
-    let loosely = |name: &str| {
-        let name = canonical(name);
-        let last = name.rsplit('/').next().unwrap_or_default();
-        name.trim_start_matches('/') == wanted.trim_start_matches('/')
-            || last == wanted
-            || short(last) == Some(&wanted)
-            || short(&wanted) == Some(last)
-    };
-    let named = |test: &dyn Fn(&str) -> bool| -> Vec<_> {
-        targets.iter().filter(|target| target.names.iter().any(|name| test(name))).collect()
-    };
-    let mut found = named(&|name| name == asked);
-    if found.is_empty() {
-        found = named(&loosely);
-    }
-    // A host and a DataNode on it may share a name. To be safe that means the host.
-    let holds = |big: &Target, small: &Target| {
-        small.nodes.iter().all(|node| big.nodes.binary_search(node).is_ok())
-    };
-    if let Some(target) = found.iter().find(|big| found.iter().all(|small| holds(big, small))) {
-        return Ok(target);
-    }
-    let titles: Vec<_> = found.iter().map(|target| target.title.clone()).collect();
-    ensure!(
-        titles.is_empty(),
-        "--stop {asked:?} could be {}; write it in full",
-        words::some_of(&titles)
-    );
-    let names = targets.iter().flat_map(|target| &target.names);
-    let nearest = names.min_by_key(|name| strsim::levenshtein(name, &wanted));
-    bail!(
-        "--stop {asked:?} names no host, rack, zone or DataNode{}. Hosts come from --host-map or \
-         --levels, and DataNodes' names from --report",
-        nearest.map(|name| format!("; the nearest is {name:?}")).unwrap_or_default()
-    )
 }

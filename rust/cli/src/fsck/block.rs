@@ -3,35 +3,35 @@
 use anyhow::{Context, Result, bail};
 use foldhash::HashMap;
 use memchr::{memchr, memchr_iter, memrchr};
+use strew_audit::{AdminState, Block, Node, Replica, ReplicaState};
 
 use super::{COMMAND, File, Visitor, number};
-use crate::node::{Admin, Node};
+use crate::input;
 
-/// What `-replicaDetails` says of a replica.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum State {
-    Admin(Admin),
-    /// Its node has missed heartbeats, and may be down.
-    Stale,
-    Corrupt,
-    /// About to be deleted.
-    Excess,
-}
-
-#[derive(Clone, Copy)]
-pub struct Replica {
-    pub node: usize,
-    /// Its place in an erasure-coded group, which fsck gives once the group is complete.
-    pub piece: Option<u8>,
-    pub state: Option<State>,
-}
-
+/// What a block's line says.
 #[derive(Default)]
-pub struct Block {
+pub struct ListedBlock {
     pub length: u64,
     /// The NameNode's count of live replicas; `None` for a block that is being written.
     pub live: Option<usize>,
     pub replicas: Vec<Replica>,
+    /// The output was made without `-replicaDetails`, so every replica is taken for live.
+    pub lacks_states: bool,
+}
+
+impl ListedBlock {
+    /// The block as the audit takes it.
+    pub fn of(&self, file: &File) -> Block<'_> {
+        let too_few = |live| live < file.scheme.needed(self.length);
+        Block {
+            being_written: self.live.is_none(),
+            in_snapshot: file.in_snapshot,
+            // Even with states, fsck does not mark a corrupt replica on a node that is leaving.
+            corrupt: file.corrupt && self.live.is_some_and(too_few),
+            live_count: self.live,
+            ..Block::new(file.number, file.scheme, self.length, &self.replicas)
+        }
+    }
 }
 
 pub(super) fn is_numbered(line: &[u8]) -> bool {
@@ -40,7 +40,7 @@ pub(super) fn is_numbered(line: &[u8]) -> bool {
 
 #[derive(Default)]
 pub(super) struct Parser {
-    block: Block,
+    block: ListedBlock,
     /// By their whole text, so that each node and state is taken apart once.
     known: HashMap<Box<[u8]>, Replica>,
 }
@@ -52,7 +52,7 @@ impl Parser {
         line: &[u8],
         file: &File,
         visitor: &mut impl Visitor,
-    ) -> Result<&Block> {
+    ) -> Result<&ListedBlock> {
         let damaged = || format!("this block's line is cut off or damaged; run: {COMMAND}");
         let (missing, list) = self.counts(line).with_context(damaged)?;
         self.block.replicas.clear();
@@ -75,18 +75,21 @@ impl Parser {
         for end in ends.chain((!list.is_empty()).then_some(list.len())) {
             let mut text = &list[start..end];
             start = end + 2;
-            let mut piece = None;
+            // fsck does not number the pieces of an unfinished group, and lists each once.
+            let mut piece = self.block.replicas.len() as u8 & 15;
             if file.scheme.is_erasure_coded()
                 && let Some(id) = text.strip_prefix(b"blk_-")
             {
                 let (id, rest) = number(id).with_context(damaged)?;
-                piece = Some((id.wrapping_neg() & 15) as u8);
+                piece = (id.wrapping_neg() & 15) as u8;
                 text = rest.strip_prefix(b":").with_context(damaged)?;
             }
             let replica = match self.known.get(text) {
                 Some(replica) => *replica,
                 None => {
-                    let replica = first_sight(&String::from_utf8_lossy(text), visitor)?;
+                    let (replica, has_state) =
+                        first_sight(&String::from_utf8_lossy(text), visitor)?;
+                    self.block.lacks_states |= !has_state;
                     self.known.insert(text.into(), replica);
                     replica
                 }
@@ -114,8 +117,9 @@ impl Parser {
     }
 }
 
-/// Reads `/rack/10.0.0.1:9866(ud=4)(LIVE)`, where both brackets are optional.
-fn first_sight(text: &str, visitor: &mut impl Visitor) -> Result<Replica> {
+/// Reads `/rack/10.0.0.1:9866(ud=4)(LIVE)`, where both brackets are optional. Also says
+/// whether the state was there.
+fn first_sight(text: &str, visitor: &mut impl Visitor) -> Result<(Replica, bool)> {
     let last = text.strip_suffix(')').and_then(|text| text.rsplit_once('('));
     let (text, state) = match last {
         Some((rest, word))
@@ -132,24 +136,25 @@ fn first_sight(text: &str, visitor: &mut impl Visitor) -> Result<Replica> {
         };
     let slash = memrchr(b'/', path.as_bytes())
         .with_context(|| format!("{path:?} has no rack; run: {COMMAND}"))?;
-    let mut node = Node { upgrade_domain, ..Node::new(&path[slash + 1..], &path[..slash])? };
-    if let Some(State::Admin(admin)) = state {
+    let mut node = Node { upgrade_domain, ..input::node_at(&path[slash + 1..], &path[..slash])? };
+    if let Some(ReplicaState::HiddenBy(admin)) = state {
         node.admin = admin;
     }
-    Ok(Replica { node: visitor.node(node)?, piece: None, state })
+    let live = Replica::live(visitor.node(node)?);
+    Ok((Replica { state: state.unwrap_or(live.state), ..live }, state.is_some()))
 }
 
-fn state(word: &str) -> Result<State> {
+fn state(word: &str) -> Result<ReplicaState> {
     Ok(match word {
         // After a failover every storage is "stale" until its next block report, and serves reads.
-        "LIVE" | "STALE_BLOCK_CONTENT" => State::Admin(Admin::InService),
-        "DECOMMISSIONING" => State::Admin(Admin::Decommissioning),
-        "DECOMMISSIONED" => State::Admin(Admin::Decommissioned),
-        "ENTERING MAINTENANCE" => State::Admin(Admin::EnteringMaintenance),
-        "IN MAINTENANCE" => State::Admin(Admin::InMaintenance),
-        "STALE_NODE" => State::Stale,
-        "CORRUPT" => State::Corrupt,
-        "EXCESS" => State::Excess,
+        "LIVE" | "STALE_BLOCK_CONTENT" => ReplicaState::Live,
+        "DECOMMISSIONING" => ReplicaState::HiddenBy(AdminState::Decommissioning),
+        "DECOMMISSIONED" => ReplicaState::HiddenBy(AdminState::Decommissioned),
+        "ENTERING MAINTENANCE" => ReplicaState::HiddenBy(AdminState::EnteringMaintenance),
+        "IN MAINTENANCE" => ReplicaState::HiddenBy(AdminState::InMaintenance),
+        "STALE_NODE" => ReplicaState::Stale,
+        "CORRUPT" => ReplicaState::Corrupt,
+        "EXCESS" => ReplicaState::Excess,
         _ => bail!("{word:?} is not a replica state that Hadoop 3.3 to 3.5 prints"),
     })
 }

@@ -2,71 +2,9 @@
 
 use anyhow::{Context, Result};
 use memchr::{memchr, memrchr};
+use strew_audit::Scheme;
 
 use super::{COMMAND, number};
-
-/// How a file's blocks are made redundant.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scheme {
-    Replicated(usize),
-    ErasureCoded { data: usize, parity: usize, cell: u64 },
-}
-
-impl Default for Scheme {
-    fn default() -> Self {
-        Self::Replicated(1)
-    }
-}
-
-impl Scheme {
-    /// Reads a name such as `RS-6-3-1024k` or `RS-LEGACY-6-3-1024k`.
-    pub fn of_policy(name: &str) -> Option<Self> {
-        let mut parts = name
-            .strip_suffix(['k', 'K'])?
-            .rsplit('-')
-            .map(|part| part.parse::<u16>().ok().filter(|&n| n > 0));
-        let (cell, parity, data) = (parts.next()??, parts.next()??.into(), parts.next()??.into());
-        // A block's id has four bits for its place in the group.
-        (data + parity <= 16).then_some(Self::ErasureCoded {
-            data,
-            parity,
-            cell: u64::from(cell) << 10,
-        })
-    }
-
-    pub fn is_erasure_coded(self) -> bool {
-        matches!(self, Self::ErasureCoded { .. })
-    }
-
-    /// How many copies it takes to read a block. A short group has fewer data pieces.
-    pub fn needed(self, length: u64) -> usize {
-        match self {
-            Self::Replicated(_) => 1,
-            Self::ErasureCoded { data, cell, .. } => {
-                length.div_ceil(cell).clamp(1, data as u64) as usize
-            }
-        }
-    }
-
-    /// How many copies a block should have.
-    pub fn wanted(self, length: u64) -> usize {
-        match self {
-            Self::Replicated(replicas) => replicas,
-            Self::ErasureCoded { parity, .. } => self.needed(length) + parity,
-        }
-    }
-
-    /// The size of a block's largest copy.
-    pub fn copy_bytes(self, length: u64) -> u64 {
-        match self {
-            Self::Replicated(_) => length,
-            Self::ErasureCoded { data, cell, .. } => {
-                let stripe = cell * data as u64;
-                length / stripe * cell + (length % stripe).min(cell)
-            }
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct File {

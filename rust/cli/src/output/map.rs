@@ -1,9 +1,10 @@
 //! The map on the web page: racks that hold a tile for each host.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use strew_audit::HostPosition;
 
 use super::words;
-use crate::fleet::Fleet;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shade {
@@ -49,27 +50,12 @@ pub struct Tile {
     pub detail: String,
 }
 
-/// For each host, its copies and those of them whose block is at risk.
-#[derive(Default)]
-pub struct Holdings(Vec<(u64, u64)>);
-
-impl Holdings {
-    pub fn new(fleet: &Fleet) -> Self {
-        Self(vec![(0, 0); fleet.hosts().names.len()])
-    }
-
-    pub fn add(&mut self, fleet: &Fleet, nodes: &[usize], at_risk: bool) {
-        for &node in nodes {
-            let held = &mut self.0[fleet.hosts().of[node]];
-            *held = (held.0 + 1, held.1 + u64::from(at_risk));
-        }
-    }
-
-    pub fn tile(&self, host: usize) -> Tile {
-        let (held, at_risk) = self.0[host];
+impl Tile {
+    /// A host shaded by the share of its replicas whose block is at risk.
+    pub fn by_risk(replicas: u64, at_risk: u64) -> Self {
         let detail =
-            format!("{} of {} at risk", words::count(at_risk), words::several(held, "replica"));
-        Tile { shade: Shade::of(words::share(at_risk, held)), detail }
+            format!("{} of {} at risk", words::count(at_risk), words::several(replicas, "replica"));
+        Self { shade: Shade::of(words::share(at_risk, replicas)), detail }
     }
 }
 
@@ -90,47 +76,35 @@ pub struct Map {
 }
 
 impl Map {
-    /// `tile` and `warning` take the number of a host and of a rack.
+    /// `warning` takes the name of a rack.
     pub fn new(
-        fleet: &Fleet,
         (caption, legend): (&str, Vec<(Shade, &'static str)>),
-        tile: impl Fn(usize) -> Tile,
-        warning: impl Fn(usize) -> Option<String>,
+        hosts: impl IntoIterator<Item = (HostPosition, Tile)>,
+        warning: impl Fn(&str) -> Option<String>,
     ) -> Self {
-        let (hosts, racks) = (fleet.hosts(), fleet.racks());
-        let mut tree = BTreeMap::<&str, BTreeMap<_, BTreeSet<_>>>::new();
-        let mut sizes = vec![0u64; hosts.names.len()];
-        for node in 0..fleet.nodes.len() {
-            let (host, rack) = (hosts.of[node], racks.of[node]);
-            sizes[host] += 1;
-            let zone = fleet.zones().map_or("", |zones| &zones.names[zones.of[node]]);
-            let in_rack = tree.entry(zone).or_default().entry((natural(&racks.names[rack]), rack));
-            in_rack.or_default().insert((natural(&hosts.names[host]), host));
+        let mut hosts = Vec::from_iter(hosts);
+        let dense = hosts.len() > 150;
+        hosts.sort_by_cached_key(|(host, _)| (natural(&host.rack), natural(&host.name)));
+        let mut zones = BTreeMap::<String, Vec<Rack>>::new();
+        for (host, Tile { shade, detail }) in hosts {
+            let racks = zones.entry(host.zone.unwrap_or_default()).or_default();
+            let detail = format!("{}; {detail}", words::several(host.datanodes, "DataNode"));
+            let tile = (host.name, Tile { shade, detail });
+            match racks.last_mut().filter(|rack| rack.name == host.rack) {
+                Some(rack) => rack.hosts.push(tile),
+                None => racks.push(Rack {
+                    warning: warning(&host.rack),
+                    name: host.rack,
+                    hosts: vec![tile],
+                }),
+            }
         }
-        let host = |(_, host): (_, usize)| {
-            let Tile { shade, detail } = tile(host);
-            let detail = format!("{}; {detail}", words::several(sizes[host], "DataNode"));
-            (hosts.names[host].clone(), Tile { shade, detail })
-        };
-        let rack = |((_, rack), in_rack): ((_, usize), BTreeSet<_>)| Rack {
-            name: racks.names[rack].clone(),
-            warning: warning(rack),
-            hosts: in_rack.into_iter().map(host).collect(),
-        };
-        let zones = tree
-            .into_iter()
-            .map(|(zone, racks)| (zone.into(), racks.into_iter().map(rack).collect()));
-        Self {
-            caption: caption.into(),
-            legend,
-            zones: zones.collect(),
-            dense: hosts.names.len() > 150,
-        }
+        Self { caption: caption.into(), legend, zones: Vec::from_iter(zones), dense }
     }
 }
 
 /// Sorts `rack2` before `rack10`.
-fn natural(name: &str) -> Vec<(usize, &[u8])> {
+fn natural(name: &str) -> Vec<(usize, Vec<u8>)> {
     let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { 0 }, run)).collect()
+    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { 0 }, run.into())).collect()
 }

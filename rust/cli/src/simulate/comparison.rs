@@ -1,20 +1,20 @@
 //! The simulation's answer: its facts, which are also the JSON, and the page that words them.
 
 use serde::Serialize;
+use strew_audit::{ClusterSize, Topology};
 use strew_core::Shape;
 
 use super::run::Measures;
 use super::{Trial, fill, odds};
-use crate::fleet::{Census, Fleet};
 use crate::output::words::{count, percent, several};
-use crate::output::{Map, Page, Shade, Table};
+use crate::output::{Map, Page, Shade, Table, Tile};
 
 /// With fewer copies than this on a node, chance alone puts the fullest a few percent ahead.
 const STEADY_COPIES: u64 = 5000;
 
 #[derive(Serialize)]
 pub struct Comparison {
-    cluster: Census,
+    cluster: ClusterSize,
     blocks: u64,
     seed: u64,
     one_percent_of_hosts: usize,
@@ -25,8 +25,9 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn new(trial: &Trial, policies: Vec<Measures>, mut notes: Vec<String>) -> Self {
-        let fleet = &trial.fleet;
-        let copies = trial.blocks * policies[0].policy.copies as u64 / fleet.nodes.len() as u64;
+        let topology = &trial.topology;
+        let copies =
+            trial.blocks * policies[0].policy.copies as u64 / topology.nodes().len() as u64;
         if copies < STEADY_COPIES {
             notes.push(format!(
                 "With about {} on a node, chance fills the first node sooner than in a real \
@@ -35,10 +36,10 @@ impl Comparison {
             ));
         }
         Self {
-            cluster: fleet.census(),
+            cluster: topology.size(),
             blocks: trial.blocks,
             seed: trial.seed,
-            one_percent_of_hosts: odds::one_percent(fleet.hosts().names.len()),
+            one_percent_of_hosts: odds::one_percent(topology.hosts().names.len()),
             policies,
             notes,
         }
@@ -94,10 +95,13 @@ impl Comparison {
         Table::new(&std::iter::once(what).chain(titles).collect::<Vec<_>>(), rows)
     }
 
-    pub fn map(&self, fleet: &Fleet) -> Map {
+    pub fn map(&self, topology: &Topology) -> Map {
         let caption =
             "Share of a host's replicas whose block is at risk when placed blind to hosts:";
-        let tile = |host| self.policies[0].holdings.tile(host);
-        Map::new(fleet, (caption, Shade::SCALE.to_vec()), tile, |_| None)
+        let hosts = topology.host_positions().map(|(host, position)| {
+            let (replicas, at_risk) = self.policies[0].held_by_host[host];
+            (position, Tile::by_risk(replicas, at_risk))
+        });
+        Map::new((caption, Shade::SCALE.to_vec()), hosts, |_| None)
     }
 }

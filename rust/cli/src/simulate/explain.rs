@@ -1,15 +1,15 @@
 //! `--explain`: one placement by each policy, in the engine's own words.
 
 use serde::Serialize;
+use strew_audit::ClusterSize;
 
 use super::Trial;
 use super::policy::{Engine, Policy};
-use crate::fleet::{Census, Layer};
 use crate::output::{Page, Table};
 
 #[derive(Serialize)]
 pub struct Explanation {
-    cluster: Census,
+    cluster: ClusterSize,
     seed: u64,
     policies: Vec<Placement>,
     notes: Vec<String>,
@@ -32,23 +32,20 @@ struct Pick {
 
 impl Explanation {
     pub fn new(trial: &Trial, policies: &[Policy], notes: Vec<String>) -> Self {
-        let fleet = &trial.fleet;
+        let topology = &trial.topology;
         let placement = |policy: &Policy| {
             let mut engine = Engine::new(trial, policy);
             engine.place();
-            let picks = engine.reasons().map(|(node, reason)| {
-                let domain = |layer: &Layer| layer.names[layer.of[node]].clone();
-                Pick {
-                    datanode: fleet.nodes[node].label(),
-                    host: domain(fleet.hosts()),
-                    rack: domain(fleet.racks()),
-                    why: reason.to_string(),
-                }
+            let picks = engine.reasons().map(|(node, reason)| Pick {
+                datanode: topology.nodes()[node].label(),
+                host: topology.hosts().name_of(node).into(),
+                rack: topology.racks().name_of(node).into(),
+                why: reason.to_string(),
             });
             Placement { policy: *policy, picks: picks.collect() }
         };
         let policies = policies.iter().map(placement).collect();
-        Self { cluster: fleet.census(), seed: trial.seed, policies, notes }
+        Self { cluster: topology.size(), seed: trial.seed, policies, notes }
     }
 
     pub fn page(&self) -> Page {

@@ -1,8 +1,7 @@
 //! How the nodes fill up.
 
 use serde::Serialize;
-
-use crate::node::Node;
+use strew_audit::Node;
 
 /// A node counts as full from here on: operators act well before the last byte.
 pub const FULL: f64 = 0.95;
@@ -13,7 +12,8 @@ pub fn is_full(node: &Node) -> bool {
 
 /// The bytes that a node takes before it is full.
 fn room(node: &Node) -> f64 {
-    node.remaining.min(node.capacity) as f64 - (1.0 - FULL) * node.capacity as f64
+    node.total_space().free.min(node.total_space().capacity) as f64
+        - (1.0 - FULL) * node.total_space().capacity as f64
 }
 
 /// How full the cluster and its nodes are when the first node fills, from 0 to 1.
@@ -50,17 +50,21 @@ impl<'a> Fill<'a> {
     pub fn nodes(&self) -> Vec<Node> {
         let now = |(node, &(taken, _)): (&Node, &(u64, u64))| {
             let written = (taken as f64 * self.copy_bytes) as u64;
-            Node { remaining: node.remaining.saturating_sub(written), ..node.clone() }
+            let mut now = node.clone();
+            now.disk_mut().free = node.total_space().free.saturating_sub(written);
+            now
         };
         self.nodes.iter().zip(&self.copies).map(now).collect()
     }
 
     pub fn spread(&self) -> Spread {
         let mut nodes = self.nodes();
-        nodes.retain(|node| node.capacity > 0);
-        let used = |node: &Node| node.capacity.saturating_sub(node.remaining) as f64;
-        let capacity: f64 = nodes.iter().map(|node| node.capacity as f64).sum();
-        let fills = nodes.iter().map(|node| used(node) / node.capacity as f64);
+        nodes.retain(|node| node.total_space().capacity > 0);
+        let used = |node: &Node| {
+            node.total_space().capacity.saturating_sub(node.total_space().free) as f64
+        };
+        let capacity: f64 = nodes.iter().map(|node| node.total_space().capacity as f64).sum();
+        let fills = nodes.iter().map(|node| used(node) / node.total_space().capacity as f64);
         let mean = fills.clone().sum::<f64>() / nodes.len() as f64;
         let squares: f64 = fills.clone().map(|fill| (fill - mean).powi(2)).sum();
         Spread {

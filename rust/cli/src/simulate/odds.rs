@@ -4,9 +4,7 @@ use foldhash::HashSet;
 use rand::Rng;
 use rand::seq::SliceRandom;
 use serde::Serialize;
-
-use crate::fleet::{Fleet, Layer};
-use crate::loss::Copies;
+use strew_audit::{Domains, ReadableCopies, Topology};
 
 /// Trials run side by side, one to a bit.
 type Trials = [u64; 16];
@@ -24,8 +22,8 @@ pub struct Chances {
 }
 
 pub struct Odds<'a> {
-    fleet: &'a Fleet,
-    copies: Copies,
+    topology: &'a Topology,
+    copies: ReadableCopies,
     hosts: HashSet<usize>,
     pairs: HashSet<[usize; 2]>,
     triples: Vec<[u32; 3]>,
@@ -43,8 +41,8 @@ pub fn one_percent(hosts: usize) -> usize {
 }
 
 impl<'a> Odds<'a> {
-    pub fn new(fleet: &'a Fleet, random: &mut impl Rng) -> Self {
-        let count = fleet.hosts().names.len();
+    pub fn new(topology: &'a Topology, random: &mut impl Rng) -> Self {
+        let count = topology.hosts().names.len();
         let mut fails = Vec::new();
         if one_percent(count) > 3 {
             fails.resize(count, Trials::default());
@@ -56,16 +54,16 @@ impl<'a> Odds<'a> {
             }
         }
         let (hosts, pairs, triples, racks, zones, copies, lost, at_least) = Default::default();
-        Self { fleet, copies, hosts, pairs, triples, racks, zones, fails, lost, at_least }
+        Self { topology, copies, hosts, pairs, triples, racks, zones, fails, lost, at_least }
     }
 
     /// Adds a block that can be read from any `needed` of `nodes`, of which there are that many.
     pub fn add(&mut self, nodes: &[usize], needed: usize) {
         self.copies.start(needed);
         for (at, &node) in nodes.iter().enumerate() {
-            self.copies.add(node, if needed == 1 { 0 } else { at as u8 });
+            self.copies.add(node, at);
         }
-        let host_of = &self.fleet.hosts().of;
+        let host_of = &self.topology.hosts().of;
         self.copies.fatal_sets(host_of, 3, |set| match *set {
             [a] => drop(self.hosts.insert(a)),
             [a, b] => drop(self.pairs.insert([a, b])),
@@ -77,8 +75,8 @@ impl<'a> Odds<'a> {
             self.triples.dedup();
             self.triples.reserve(self.triples.len() * 3 + (1 << 16));
         }
-        self.copies.fatal_sets(&self.fleet.racks().of, 1, |set| self.racks.extend(set));
-        if let Some(zones) = self.fleet.zones() {
+        self.copies.fatal_sets(&self.topology.racks().of, 1, |set| self.racks.extend(set));
+        if let Some(zones) = self.topology.zones() {
             self.copies.fatal_sets(&zones.of, 1, |set| self.zones.extend(set));
         }
         if self.fails.is_empty() {
@@ -100,21 +98,22 @@ impl<'a> Odds<'a> {
     }
 
     pub fn chances(mut self) -> Chances {
-        let all = self.fleet.hosts().names.len();
+        let all = self.topology.hosts().names.len();
         let safe = self.safe_sets(all);
         let exact = |size: usize| {
             (all >= size)
                 .then(|| (choose(all, size) - safe[size - 1]) as f64 / choose(all, size) as f64)
         };
         let lost: u32 = self.lost.iter().map(|word| word.count_ones()).sum();
-        let one_of =
-            |fatal: &HashSet<usize>, layer: &Layer| fatal.len() as f64 / layer.names.len() as f64;
+        let one_of = |fatal: &HashSet<usize>, domains: &Domains| {
+            fatal.len() as f64 / domains.names.len() as f64
+        };
         Chances {
             one_host: exact(1),
             two_hosts: exact(2),
             three_hosts: exact(3),
-            one_rack: one_of(&self.racks, self.fleet.racks()),
-            one_zone: self.fleet.zones().map(|zones| one_of(&self.zones, zones)),
+            one_rack: one_of(&self.racks, self.topology.racks()),
+            one_zone: self.topology.zones().map(|zones| one_of(&self.zones, zones)),
             one_percent_of_hosts: match one_percent(all) {
                 few @ ..=3 => exact(few),
                 _ => Some(f64::from(lost) / TRIALS as f64),
@@ -167,15 +166,15 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::{Odds, choose};
-    use crate::simulate::shape::one_rack_of;
+    use crate::simulate::uniform_cluster::one_rack_of;
 
     #[test]
     fn the_chances_for_few_hosts_match_trying_every_set() {
-        let fleet = one_rack_of(9);
+        let topology = one_rack_of(9);
         let mut random = SmallRng::seed_from_u64(8);
         for round in 0..300 {
             let (copies, needed) = [(3, 1), (2, 1), (5, 3), (9, 6)][round % 4];
-            let mut odds = Odds::new(&fleet, &mut random);
+            let mut odds = Odds::new(&topology, &mut random);
             let count = random.random_range(1..12);
             let mut block =
                 || (0..copies).map(|_| random.random_range(0..9)).collect::<Vec<usize>>();
@@ -200,8 +199,8 @@ mod tests {
 
     #[test]
     fn the_trials_for_one_percent_match_the_odds() {
-        let fleet = one_rack_of(1000);
-        let mut odds = Odds::new(&fleet, &mut SmallRng::seed_from_u64(8));
+        let topology = one_rack_of(1000);
+        let mut odds = Odds::new(&topology, &mut SmallRng::seed_from_u64(8));
         // Lost when any of the first 100 hosts is among the ten that fail.
         (0..100).for_each(|host| odds.add(&[host, host, 999 - host], 2));
         let expected =

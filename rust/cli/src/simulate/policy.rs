@@ -3,15 +3,14 @@
 use rand::rngs::SmallRng;
 use rand::{Rng, RngExt, SeedableRng};
 use serde::Serialize;
+use strew_audit::{Node, Scheme};
 use strew_core::{
     Balance, Cluster, Given, NodeId, NodeStatus, Placer, Probe, Reason, Request, Shape, Target,
     Writer,
 };
 
 use super::{Trial, fill};
-use crate::fsck::Scheme;
-use crate::layout::Rules;
-use crate::node::Node;
+use crate::cluster_options::PluginConfig;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Policy {
@@ -55,7 +54,7 @@ impl Policy {
     }
 }
 
-/// The engine, running one policy. Nodes are numbered as in the trial's fleet.
+/// The engine, running one policy. Nodes are numbered as in the trial's topology.
 pub struct Engine<'a> {
     trial: &'a Trial,
     policy: &'a Policy,
@@ -73,13 +72,13 @@ impl<'a> Engine<'a> {
         let mut engine = Self {
             trial,
             policy,
-            cluster: trial.rules.mirror([]),
+            cluster: trial.config.mirror([]),
             nodes: Vec::new(),
             placer: Placer::new(random.next_u64()),
             random,
             pipeline: Vec::new(),
         };
-        engine.weigh(&trial.fleet.nodes);
+        engine.weigh(trial.topology.nodes());
         engine
     }
 
@@ -93,7 +92,7 @@ impl<'a> Engine<'a> {
         self.cluster = if self.policy.blind_to_hosts {
             as_stock(nodes)
         } else {
-            self.trial.rules.mirror(nodes)
+            self.trial.config.mirror(nodes)
         };
         let numbers = self.cluster.nodes().map(|id| self.cluster.source(id));
         self.nodes = numbers.map(|at| (at, fill::is_full(&nodes[at]))).collect();
@@ -133,7 +132,7 @@ fn as_stock(nodes: &[Node]) -> Cluster {
         upgrade_domain: None,
         ..node.clone()
     };
-    let mut rules = Rules::default();
-    rules.settings.balance = Balance::Uniform;
-    rules.mirror(&nodes.iter().map(plain).collect::<Vec<_>>())
+    let mut config = PluginConfig::default();
+    config.settings.balance = Balance::Uniform;
+    config.mirror(&nodes.iter().map(plain).collect::<Vec<_>>())
 }

@@ -59,13 +59,13 @@ fn levels_read_hosts_and_zones_from_locations() {
 }
 
 #[test]
-fn a_group_crowded_on_hosts_within_its_racks_needs_a_rewrite() {
+fn a_group_crowded_on_hosts_within_its_racks_is_at_risk() {
     let folder = Folder::with(&[("/coded", RS, 6 * MB, &["0 1 2 6 7 8 12 14 16"]), SHARED]);
     let facts = folder.audit("--json").exits(1).json();
     assert_eq!(facts["breaches"][0]["erasure_coded"]["blocks"], 1);
     assert_eq!(facts["breaches"][1]["erasure_coded"]["blocks"], 0);
     assert_eq!(facts["repair"]["bytes"], 20);
-    folder.audit("--paths").says("2 files at risk. HDFS cannot repair 1 file by itself");
+    folder.audit("--paths").says("They are in 2 files.");
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_snapshots_blocks_are_counted_apart() {
     let facts = Folder::with(&[snapshot, SHARED]).audit("--json").exits(1).json();
     assert_eq!(facts["at_risk"]["replicated"]["blocks"], 2);
     assert_eq!(facts["repair"], json!({"copies": 2, "bytes": 20, "most_bytes_for_snapshots": 20}));
-    Folder::with(&[snapshot]).audit("").exits(1).says("2 blocks in snapshots");
+    Folder::with(&[snapshot]).audit("").exits(1).says("AT RISK: 2 of 2 blocks");
 }
 
 #[test]

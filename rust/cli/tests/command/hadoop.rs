@@ -88,7 +88,11 @@ impl<W: Write> Fsck<W> {
                     state.replace('+', " ")
                 )
             });
-            let live = block.split_whitespace().filter(|replica| !replica.contains('=')).count();
+            // The NameNode counts a stale replica as live.
+            let is_live = |replica: &&str| {
+                !replica.contains('=') || replica.contains("=LIVE") || replica.contains("=STALE")
+            };
+            let live = block.split_whitespace().filter(is_live).count();
             text += &format!(
                 "{number}. BP-1846374522-10.0.0.1-1767607200000:blk_{id}_1001 len={length} "
             );

@@ -18,12 +18,12 @@ fn stop_answers_for_the_named_domains_alone() {
 }
 
 #[test]
-fn only_a_replica_that_serves_reads_keeps_a_file_readable() {
+fn only_a_replica_that_is_known_to_serve_reads_keeps_a_file_readable() {
     for (state, status) in [
         ("LIVE", 0),
         ("STALE_BLOCK_CONTENT", 0),
-        ("DECOMMISSIONING", 0),
-        ("ENTERING+MAINTENANCE", 0),
+        ("DECOMMISSIONING", 1),
+        ("ENTERING+MAINTENANCE", 1),
         ("IN+MAINTENANCE", 1),
         ("DECOMMISSIONED", 1),
         ("STALE_NODE", 1),
@@ -80,7 +80,7 @@ fn a_name_that_is_unknown_or_unclear_is_refused() {
 #[test]
 fn a_replica_on_a_leaving_node_may_be_corrupt() {
     let folder = Folder::with(&[("/a", "2", 1, &["0 6=DECOMMISSIONING"])]);
-    folder.audit("--stop host0").exits(0).says("leaving service would keep 1 block");
+    folder.audit("--stop host0").exits(1).says("replicas that may be corrupt");
     let folder = Folder::with(&[("/a", "1", 1, &["6=DECOMMISSIONING"])]);
     folder.edit("fsck", " OK\n", "\n/a: CORRUPT blockpool BP-1 block blk_1073741825\n");
     folder.audit("--stop host0").exits(1).says("Unreadable already");

@@ -149,8 +149,7 @@ final class AuditTest {
     cluster.decommission(singletonList(cluster.vm(8)));
     save(FULL);
     assertThat(audit(1, "--stop", "host0,host2"))
-        .contains("/data/shared\n", "leaving service")
-        .doesNotContain("/data/spread");
+        .contains("/data/shared\n", "/data/spread\n", "replicas that may be corrupt");
 
     cluster.setAdminState(singletonList(cluster.vm(8)), AdminStates.NORMAL);
     cluster.setAdminState(singletonList(cluster.vm(8)), AdminStates.IN_MAINTENANCE);

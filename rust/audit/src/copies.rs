@@ -1,32 +1,83 @@
 //! Which failures make a block unreadable.
 
-/// The readable copies of one block.
-#[derive(Default)]
-pub struct Copies {
-    /// Each copy's node, and a bit for the piece that it holds. Replicas all hold the same piece.
-    held: Vec<(usize, u16)>,
+use crate::block::{Block, Replica};
+use crate::topology::Topology;
+
+/// The readable replicas or pieces of one block. Reuse it from block to block: it allocates only
+/// to grow.
+#[derive(Debug, Default)]
+pub struct ReadableCopies {
+    /// Each copy's node, and a bit for the piece that it holds. Each replica of a replicated block
+    /// counts as another piece, of which any one will do.
+    held: Vec<(usize, u64)>,
+    /// How many different pieces it takes to be sure of reading the block.
     needed: u32,
-    /// The same by domain; kept here to be reused.
-    groups: Vec<(usize, u16)>,
+    /// `held`, merged by domain.
+    groups: Vec<(usize, u64)>,
 }
 
-impl Copies {
+impl ReadableCopies {
     /// Starts a block that takes `needed` different pieces to read.
     pub fn start(&mut self, needed: usize) {
         self.held.clear();
         self.needed = needed as u32;
     }
 
-    pub fn add(&mut self, node: usize, piece: u8) {
-        self.held.push((node, 1 << (piece & 15)));
+    /// Adds a copy. Pieces from 63 on count as one, which can only overstate the risk.
+    #[inline]
+    pub fn add(&mut self, node: usize, piece: usize) {
+        self.held.push((node, 1 << piece.min(63)));
     }
 
-    pub fn readable_without(&self, down: impl Fn(usize) -> bool) -> bool {
-        pieces(&self.held, down) >= self.needed
+    /// Takes the copies of `block` that a client can read now. Where some only look live, it
+    /// assumes that they are the ones that a failure leaves.
+    #[inline]
+    pub fn load(&mut self, topology: &Topology, block: &Block) {
+        self.load_only(topology, block, |_| true);
+    }
+
+    /// As [`load`](Self::load), with only the replicas that are `trusted`.
+    #[inline]
+    pub(crate) fn load_only(
+        &mut self,
+        topology: &Topology,
+        block: &Block,
+        trusted: impl Fn(&Replica) -> bool,
+    ) {
+        let nodes = topology.nodes();
+        self.start(block.needed() + block.falsely_live(nodes));
+        let striped = block.scheme.is_erasure_coded();
+        for replica in block.replicas {
+            if !block.corrupt && replica.is_readable(&nodes[replica.node]) && trusted(replica) {
+                self.add(
+                    replica.node,
+                    if striped { replica.piece.into() } else { self.held.len() },
+                );
+            }
+        }
+    }
+
+    /// The nodes that hold the copies.
+    pub fn nodes(&self) -> impl Iterator<Item = usize> + Clone {
+        self.held.iter().map(|&(node, _)| node)
+    }
+
+    /// How many different pieces, or replicas, there are.
+    #[inline]
+    pub(crate) fn count(&self) -> usize {
+        pieces(&self.held, |_| false) as usize
+    }
+
+    /// With the nodes that are `down` gone, how many more copies the block could lose and still be
+    /// read. `None` if it could not be read.
+    #[inline]
+    pub fn spare_without(&self, down: impl Fn(usize) -> bool) -> Option<u32> {
+        pieces(&self.held, down).checked_sub(self.needed)
     }
 
     /// Calls `found` with each set of at most `most` domains whose failure loses the block, and
     /// that holds no smaller such set. `most` is 1 to 3, and a set is in ascending order.
+    /// `domain_of` gives each node's domain, as [`Domains::of`](crate::Domains::of) does.
     pub fn fatal_sets(
         &mut self,
         domain_of: &[usize],
@@ -72,18 +123,18 @@ impl Copies {
     }
 }
 
-fn pieces(held: &[(usize, u16)], down: impl Fn(usize) -> bool) -> u32 {
+fn pieces(held: &[(usize, u64)], down: impl Fn(usize) -> bool) -> u32 {
     let up = held.iter().filter(|copy| !down(copy.0));
     up.fold(0, |all, copy| all | copy.1).count_ones()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Copies;
+    use super::ReadableCopies;
 
     /// `held` gives each copy's host and piece.
-    fn fatal_sets(needed: usize, held: &[(usize, u8)]) -> Vec<Vec<usize>> {
-        let mut copies = Copies::default();
+    fn fatal_sets(needed: usize, held: &[(usize, usize)]) -> Vec<Vec<usize>> {
+        let mut copies = ReadableCopies::default();
         copies.start(needed);
         held.iter().for_each(|&(host, piece)| copies.add(host, piece));
         let mut sets = Vec::new();

@@ -5,10 +5,10 @@ use std::net::Ipv4Addr;
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
+use strew_audit::Node;
 use strew_host_map::HostMap;
 
-use crate::layout::Rules;
-use crate::node::Node;
+use crate::cluster_options::PluginConfig;
 
 /// Far beyond any one NameNode; it bounds the memory.
 const MOST_NODES: u64 = 100_000;
@@ -16,7 +16,7 @@ const MOST_NODES: u64 = 100_000;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Or a made-up cluster")]
 #[group(conflicts_with_all = ["report", "host_map", "levels", "upgrade_domain_factor"])]
-pub struct Shape {
+pub struct UniformCluster {
     /// Zones
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
@@ -35,8 +35,8 @@ pub struct Shape {
     vms: u32,
 }
 
-impl Shape {
-    pub fn build(&self) -> Result<(Vec<Node>, Rules)> {
+impl UniformCluster {
+    pub fn build(&self) -> Result<(Vec<Node>, PluginConfig)> {
         let count = [self.zones, self.racks, self.hosts, self.vms]
             .into_iter()
             .fold(1, |count: u64, n| count.saturating_mul(n.into()));
@@ -54,18 +54,21 @@ impl Shape {
             } else {
                 String::new()
             };
-            let address = format!("{}:9866", Ipv4Addr::from((10 << 24) + vm + 1));
+            let address = Ipv4Addr::from((10 << 24) + vm + 1).to_string();
             let name = format!("vm{}", vm + 1);
             writeln!(map, "{name} host{}", host + 1)?;
-            nodes.push(Node { name, ..Node::new(&address, &format!("{zone}/rack{}", rack + 1))? });
+            nodes.push(Node {
+                name,
+                ..Node::new(&address, 9866, &format!("{zone}/rack{}", rack + 1))
+            });
         }
         let levels = if self.zones > 1 { "zone,rack" } else { "rack" };
-        Ok((nodes, Rules::new(levels, Some(HostMap::parse(map.as_bytes())?))?))
+        Ok((nodes, PluginConfig::new(levels, Some(HostMap::parse(map.as_bytes())?))?))
     }
 }
 
 #[cfg(test)]
-pub fn one_rack_of(hosts: u32) -> crate::fleet::Fleet {
-    let (nodes, rules) = Shape { zones: 1, racks: 1, hosts, vms: 1 }.build().unwrap();
-    crate::fleet::Fleet::new(nodes, &rules).unwrap()
+pub fn one_rack_of(hosts: u32) -> strew_audit::Topology {
+    let (nodes, config) = UniformCluster { zones: 1, racks: 1, hosts, vms: 1 }.build().unwrap();
+    config.topology(nodes).unwrap()
 }
