@@ -6,12 +6,12 @@ import org.apache.hadoop.hdfs.server.blockmanagement.FSClusterStats;
 import org.apache.hadoop.hdfs.server.blockmanagement.StorageTypeStats;
 import org.apache.hadoop.util.Time;
 
-/** One reading of the cluster's average loads. Taking it contends with every heartbeat. */
+/** One reading of the cluster's average loads. It takes a lock that every heartbeat needs. */
 public final class ClusterLoad {
-  /** Where load is not to count. It never grows old. */
+  /** Stands in when load is to be ignored. It is never read again. */
   public static final ClusterLoad IGNORED = new ClusterLoad(Long.MAX_VALUE);
 
-  /** Before the first reading. */
+  /** Stands in until the first reading. */
   public static final ClusterLoad UNREAD = new ClusterLoad(Long.MIN_VALUE);
 
   public final long readAt;

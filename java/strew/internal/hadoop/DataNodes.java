@@ -1,5 +1,6 @@
 package strew.internal.hadoop;
 
+import java.util.Arrays;
 import java.util.Set;
 import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
@@ -12,6 +13,8 @@ import org.apache.hadoop.hdfs.server.blockmanagement.StrewAccess;
 /** Reads the NameNode's records of DataNodes and their storages. */
 public final class DataNodes {
   private static final StorageType[] TYPES = StorageType.values();
+  private static final StorageType PROVIDED =
+      Arrays.stream(TYPES).filter(type -> type.name().equals("PROVIDED")).findAny().orElse(null);
 
   /** How many storage types this release has. */
   public static final int STORAGE_TYPES = TYPES.length;
@@ -29,20 +32,29 @@ public final class DataNodes {
     return TYPES[ordinal];
   }
 
+  /** Whether this is storage outside HDFS, which Hadoop 2 does not have. */
+  public static boolean isProvided(StorageType type) {
+    return type == PROVIDED;
+  }
+
   public static AdminState adminState(DatanodeInfo node) {
-    if (node.isInService()) {
+    if (isInService(node)) {
       return AdminState.NORMAL;
     }
-    return node.isMaintenance() ? AdminState.MAINTENANCE : AdminState.DECOMMISSIONING;
+    return HadoopCompat.HAS_MAINTENANCE && node.isMaintenance()
+        ? AdminState.MAINTENANCE
+        : AdminState.DECOMMISSIONING;
   }
 
   public static boolean isInService(DatanodeInfo node) {
-    return node.isInService();
+    return HadoopCompat.HAS_MAINTENANCE
+        ? node.isInService()
+        : !node.isDecommissionInProgress() && !node.isDecommissioned();
   }
 
   /** Null if it has none. */
   public static String upgradeDomain(DatanodeInfo node) {
-    return node.getUpgradeDomain();
+    return HadoopCompat.HAS_UPGRADE_DOMAINS ? node.getUpgradeDomain() : null;
   }
 
   /** On the monotonic clock, in milliseconds. */

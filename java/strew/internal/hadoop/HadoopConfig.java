@@ -3,10 +3,14 @@ package strew.internal.hadoop;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.DFSConfigKeys;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicyDefault;
+import org.apache.hadoop.hdfs.server.blockmanagement.StrewAccess;
 
-/** Hadoop's own keys for choosing targets, which its default policy keeps private. */
+/** Hadoop's own keys for choosing targets. One that the running release lacks has no effect. */
 public final class HadoopConfig {
-  /** Zero where load is not to count. */
+  /** What Hadoop 2.7 uses, which has no key for it. */
+  private static final double FIXED_LOAD_FACTOR = 2;
+
+  /** A node is busy above this many times the average load. Zero if load is to be ignored. */
   public final double loadFactor;
 
   public final boolean loadByType;
@@ -20,22 +24,18 @@ public final class HadoopConfig {
 
   private boolean preferLocalNode;
 
-  /** Reads the keys for one policy. */
+  /** Reads the keys for a policy, after the stock policy's {@code initialize} has run on it. */
   public HadoopConfig(Configuration conf, BlockPlacementPolicyDefault policy) {
     this.policy = policy;
-    boolean considerLoad =
-        conf.getBoolean(
-            DFSConfigKeys.DFS_NAMENODE_REDUNDANCY_CONSIDERLOAD_KEY,
-            DFSConfigKeys.DFS_NAMENODE_REDUNDANCY_CONSIDERLOAD_DEFAULT);
+    // These two keys have other names in Hadoop 2, so take what the stock policy made of them.
     double factor =
-        conf.getDouble(
-            DFSConfigKeys.DFS_NAMENODE_REDUNDANCY_CONSIDERLOAD_FACTOR,
-            DFSConfigKeys.DFS_NAMENODE_REDUNDANCY_CONSIDERLOAD_FACTOR_DEFAULT);
-    loadFactor = considerLoad ? factor : 0;
+        HadoopCompat.HAS_LOAD_FACTOR ? StrewAccess.loadFactor(policy) : FIXED_LOAD_FACTOR;
+    loadFactor = StrewAccess.considersLoad(policy) ? factor : 0;
     loadByType =
-        conf.getBoolean(
-            DFSConfigKeys.DFS_NAMENODE_REDUNDANCY_CONSIDERLOADBYSTORAGETYPE_KEY,
-            DFSConfigKeys.DFS_NAMENODE_REDUNDANCY_CONSIDERLOADBYSTORAGETYPE_DEFAULT);
+        HadoopCompat.HAS_TYPE_LOAD
+            && conf.getBoolean(
+                DFSConfigKeys.DFS_NAMENODE_REDUNDANCY_CONSIDERLOADBYSTORAGETYPE_KEY,
+                DFSConfigKeys.DFS_NAMENODE_REDUNDANCY_CONSIDERLOADBYSTORAGETYPE_DEFAULT);
     loadByVolume =
         HadoopCompat.HAS_VOLUME_LOAD
             && conf.getBoolean(
@@ -65,7 +65,7 @@ public final class HadoopConfig {
   }
 
   public boolean avoidSlowNodes() {
-    return peerStats && policy.getExcludeSlowNodesEnabled();
+    return HadoopCompat.HAS_SLOW_NODES && peerStats && policy.getExcludeSlowNodesEnabled();
   }
 
   public int minBlocks() {

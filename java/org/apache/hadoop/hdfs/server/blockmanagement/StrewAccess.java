@@ -2,21 +2,30 @@ package org.apache.hadoop.hdfs.server.blockmanagement;
 
 import org.apache.hadoop.hdfs.server.protocol.DatanodeStorage;
 
-/** The facts about a storage that Hadoop shows only to its own package. */
+/** Reads what Hadoop shows only to its own package. */
 public final class StrewAccess {
   private StrewAccess() {}
 
-  /** Whether it takes writes. */
+  public static boolean considersLoad(BlockPlacementPolicyDefault policy) {
+    return policy.considerLoad;
+  }
+
+  /** Not in Hadoop 2.7. */
+  public static double loadFactor(BlockPlacementPolicyDefault policy) {
+    return policy.considerLoadFactor;
+  }
+
+  /** Whether the storage takes writes. */
   public static boolean isWorking(DatanodeStorageInfo storage) {
     return storage.getState() == DatanodeStorage.State.NORMAL;
   }
 
-  /** Its size in bytes. */
+  /** The storage's size in bytes. */
   public static long capacity(DatanodeStorageInfo storage) {
     return storage.getCapacity();
   }
 
-  /** Its free bytes. */
+  /** The storage's free bytes. */
   public static long free(DatanodeStorageInfo storage) {
     return storage.getRemaining();
   }

@@ -17,7 +17,9 @@ import org.apache.hadoop.net.Node;
 import strew.internal.bridge.Wire;
 import strew.internal.hadoop.HadoopCompat;
 import strew.internal.hadoop.HadoopConfig;
+import strew.internal.hadoop.Internals;
 import strew.internal.hadoop.SetupException;
+import strew.internal.hadoop.StockPolicy;
 import strew.internal.metrics.Fallbacks;
 import strew.internal.mirror.Mirror;
 import strew.internal.mirror.Mirrors;
@@ -30,11 +32,14 @@ import strew.internal.placement.Request;
  *
  * <p>It is in Hadoop's package because part of a policy's contract is package-private, and it
  * extends the default policy because the Balancer refuses to run otherwise.
+ *
+ * <p>It declares each call in every form that a supported release has. The older forms pass null
+ * for the parameters that came later.
  */
 public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
   private final int shape;
 
-  /** An object of its own, as the inherited methods would call back into these. */
+  /** Answers after a fault. It is a second object, as inherited methods would call Strew again. */
   private final BlockPlacementPolicyDefault stock;
 
   private HadoopConfig keys;
@@ -43,17 +48,14 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
 
   protected StrewPolicy(int shape) {
     this.shape = shape;
-    this.stock =
-        shape == Wire.SHAPE_ERASURE_CODED
-            ? new BlockPlacementPolicyRackFaultTolerant()
-            : new BlockPlacementPolicyDefault();
+    this.stock = StockPolicy.create(shape == Wire.SHAPE_ERASURE_CODED);
   }
 
   @Override
   public void initialize(
       Configuration conf, FSClusterStats stats, NetworkTopology topology, Host2NodesMap hosts) {
     try {
-      HadoopCompat.check();
+      HadoopCompat.check(StrewPolicy.class);
       super.initialize(conf, stats, topology, hosts);
       stock.initialize(conf, stats, topology, hosts);
       Mirror mirror = Mirrors.of(conf, topology, stats != null);
@@ -61,10 +63,10 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
       chooser = new Chooser(shape, mirror, keys, stats);
       checker = new Checker(shape, mirror, heartbeatInterval * tolerateHeartbeatMultiplier);
     } catch (SetupException e) {
-      throw StrewPolicy.<RuntimeException>undeclared(e);
+      // This method declares no exception, but only a checked one is safe to throw.
+      throw Internals.undeclared(e);
     } catch (RuntimeException | LinkageError e) {
-      throw StrewPolicy.<RuntimeException>undeclared(
-          new SetupException("Strew cannot start: " + e, e));
+      throw Internals.undeclared(new SetupException("Strew cannot start: " + e, e));
     }
   }
 
@@ -106,8 +108,19 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
       return askStock(
           fault,
           it ->
-              it.chooseTarget(
-                  path, count, writer, chosen, returnChosen, excluded, size, policy, flags, types),
+              StockPolicy.chooseTarget(
+                  it,
+                  false,
+                  path,
+                  count,
+                  writer,
+                  chosen,
+                  returnChosen,
+                  excluded,
+                  size,
+                  policy,
+                  flags,
+                  types),
           returnChosen && chosen != null
               ? chosen.toArray(DatanodeStorageInfo.EMPTY_ARRAY)
               : DatanodeStorageInfo.EMPTY_ARRAY);
@@ -133,7 +146,9 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
     } catch (Throwable fault) {
       return askStock(
           fault,
-          it -> it.chooseTarget(path, count, writer, excluded, size, favored, policy, flags),
+          it ->
+              StockPolicy.chooseTarget(
+                  it, true, path, count, writer, excluded, size, favored, policy, flags),
           DatanodeStorageInfo.EMPTY_ARRAY);
     }
   }
@@ -174,6 +189,42 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
     }
   }
 
+  /** Hadoop 2.7's form. */
+  public DatanodeStorageInfo[] chooseTarget(
+      String path,
+      int count,
+      Node writer,
+      List<DatanodeStorageInfo> chosen,
+      boolean returnChosen,
+      Set<Node> excluded,
+      long size,
+      BlockStoragePolicy policy) {
+    return chooseTarget(
+        path, count, writer, chosen, returnChosen, excluded, size, policy, null, null);
+  }
+
+  /** Hadoop 2.7's form. */
+  DatanodeStorageInfo[] chooseTarget(
+      String path,
+      int count,
+      Node writer,
+      Set<Node> excluded,
+      long size,
+      List<DatanodeDescriptor> favored,
+      BlockStoragePolicy policy) {
+    return chooseTarget(path, count, writer, excluded, size, favored, policy, null);
+  }
+
+  /** Hadoop 2's form, in which every replica is a candidate. */
+  public List<DatanodeStorageInfo> chooseReplicasToDelete(
+      Collection<DatanodeStorageInfo> replicas,
+      int expected,
+      List<StorageType> excess,
+      DatanodeDescriptor added,
+      DatanodeDescriptor hint) {
+    return chooseReplicasToDelete(replicas, replicas, expected, excess, added, hint);
+  }
+
   @Override
   void setPreferLocalNode(boolean prefer) {
     super.setPreferLocalNode(prefer);
@@ -184,10 +235,7 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
   private <T> T askStock(
       Throwable fault, Function<BlockPlacementPolicyDefault, T> call, T ifThatFails) {
     try {
-      stock.setExcludeSlowNodesEnabled(getExcludeSlowNodesEnabled());
-      if (HadoopCompat.HAS_MIN_BLOCKS) {
-        stock.setMinBlocksForWrite(getMinBlocksForWrite());
-      }
+      StockPolicy.copySettings(this, stock);
       return call.apply(stock);
     } catch (Throwable second) {
       if (second != fault) {
@@ -197,11 +245,5 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
     } finally {
       Fallbacks.report("the stock policy answers", fault);
     }
-  }
-
-  /** {@code initialize} declares no exception, but only a checked one is safe to throw. */
-  @SuppressWarnings("unchecked")
-  private static <E extends Throwable> E undeclared(Throwable e) throws E {
-    throw (E) e;
   }
 }

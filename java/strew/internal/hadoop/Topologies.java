@@ -1,0 +1,43 @@
+package strew.internal.hadoop;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import java.lang.invoke.MethodHandle;
+import org.apache.hadoop.net.NetworkTopology;
+import org.apache.hadoop.net.Node;
+
+/** Reads the parts of Hadoop's topology that differ between releases. */
+public final class Topologies {
+  /** A public interface, or in Hadoop 2.7 a package-private class. */
+  private static final String INNER_NODE =
+      Internals.has("net.InnerNode") ? "net.InnerNode" : "net.NetworkTopology$InnerNode";
+
+  private static final Class<?> INNER_NODE_TYPE = Internals.type(INNER_NODE).get();
+  private static final MethodHandle LEAVES =
+      Internals.handle(methodType(int.class, Node.class), INNER_NODE + "#getNumOfLeaves");
+
+  private Topologies() {}
+
+  /**
+   * The racks with a node that is not decommissioning, or all racks if Hadoop does not count them.
+   */
+  public static int racksInService(NetworkTopology topology) {
+    return HadoopCompat.HAS_RACKS_IN_SERVICE
+        ? topology.getNumOfNonEmptyRacks()
+        : topology.getNumOfRacks();
+  }
+
+  /** Whether this is a part of a network location, such as a rack, and not a machine. */
+  public static boolean isInner(Node node) {
+    return INNER_NODE_TYPE.isInstance(node);
+  }
+
+  /** The number of machines under an inner node. */
+  public static int leavesUnder(Node inner) {
+    try {
+      return (int) LEAVES.invokeExact(inner);
+    } catch (Throwable e) {
+      throw Internals.undeclared(e);
+    }
+  }
+}
