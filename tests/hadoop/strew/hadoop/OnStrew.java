@@ -12,7 +12,6 @@ import java.util.UUID;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
-import org.apache.hadoop.hdfs.server.blockmanagement.BaseReplicationPolicyTest;
 import org.junit.AssumptionViolatedException;
 import org.junit.runner.notification.RunNotifier;
 import org.junit.runners.BlockJUnit4ClassRunner;
@@ -65,10 +64,15 @@ public final class OnStrew extends BlockJUnit4ClassRunner {
     // A constructor's only parameter, if it has one, is the policy's class name.
     Constructor<?> constructor = getTestClass().getOnlyConstructor();
     Object test = constructor.newInstance(new Object[constructor.getParameterCount()]);
-    if (test instanceof BaseReplicationPolicyTest) {
+    if (has(test, "blockPlacementPolicy")) {
       FieldUtils.writeField(test, "blockPlacementPolicy", RackAwarePolicy.class.getName(), true);
     }
     return test;
+  }
+
+  /** Tests that call a policy directly keep it in fields, which differ between releases. */
+  private static boolean has(Object test, String field) {
+    return FieldUtils.getField(test.getClass(), field, true) != null;
   }
 
   @Override
@@ -77,9 +81,11 @@ public final class OnStrew extends BlockJUnit4ClassRunner {
     return new Statement() {
       @Override
       public void evaluate() throws Throwable {
-        if (test instanceof BaseReplicationPolicyTest) {
+        if (has(test, "replicator")) {
           assertThat(FieldUtils.readField(test, "replicator", true))
               .isInstanceOf(RackAwarePolicy.class);
+        }
+        if (has(test, "striptedPolicy")) {
           assertThat(FieldUtils.readField(test, "striptedPolicy", true))
               .isInstanceOf(ErasureCodedPolicy.class);
         }

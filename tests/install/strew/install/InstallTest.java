@@ -5,18 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static strew.support.Eventually.eventually;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.gson.Gson;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonObject;
 import java.io.File;
 import java.io.IOException;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Iterator;
 import org.apache.commons.io.IOUtils;
-import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.util.VersionInfo;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -62,11 +63,15 @@ class InstallTest {
             "#!/bin/sh",
             "for address; do echo \"/rack$(echo \"$address\" | cut -d. -f3)\"; done");
     assertThat(rackScript.setExecutable(true)).isTrue();
-    Iterator<Integer> ports = NetUtils.getFreeSocketPorts(2).iterator();
-    webAddress = "127.0.0.1:" + ports.next();
+    int rpcPort;
+    try (ServerSocket rpc = new ServerSocket(0);
+        ServerSocket web = new ServerSocket(0)) {
+      rpcPort = rpc.getLocalPort();
+      webAddress = "127.0.0.1:" + web.getLocalPort();
+    }
     home.configure(
         "core-site.xml",
-        "fs.defaultFS=hdfs://127.0.0.1:" + ports.next(),
+        "fs.defaultFS=hdfs://127.0.0.1:" + rpcPort,
         "hadoop.tmp.dir=" + home.path("data"),
         "net.topology.script.file.name=" + rackScript,
         "hadoop.prometheus.endpoint.enabled=true");
@@ -80,7 +85,7 @@ class InstallTest {
         "dfs.namenode.fs-limits.min-block-size=0",
         "dfs.namenode.safemode.threshold-pct=0",
         "dfs.namenode.safemode.extension=0",
-        "dfs.heartbeat.interval=1s",
+        "dfs.heartbeat.interval=1",
         "dfs.blocksize=" + BLOCK_SIZE);
     home.write("etc/hadoop/hadoop-metrics2.properties", "*.period=1");
     Files.write(home.path("upload"), new byte[BLOCKS * BLOCK_SIZE]);
@@ -110,7 +115,10 @@ class InstallTest {
     assertUploadAvoidsTheSharedHost("/with-library");
 
     assertThat(home.start(strewJava, BALANCER).finish(0)).contains("The cluster is balanced");
-    eventually(() -> assertThat(web("/prom")).containsPattern("strew_choose_calls.* [1-9]"));
+    boolean servesPrometheus = !VersionInfo.getVersion().matches("(2|3\\.[012])\\..*");
+    if (servesPrometheus) {
+      eventually(() -> assertThat(web("/prom")).containsPattern("strew_choose_calls.* [1-9]"));
+    }
   }
 
   @Test
@@ -141,9 +149,9 @@ class InstallTest {
                     .contains("/rack1/127.0.1.", "/rack2/127.0.2.1:", "/rack2/127.0.2.2:"));
     eventually(
         () ->
-            assertThat(bean("name=Strew").path("ChooseCalls").asInt())
+            assertThat(bean("name=Strew").get("ChooseCalls").getAsInt())
                 .isGreaterThanOrEqualTo(BLOCKS));
-    assertThat(bean("name=Strew").get("Fallbacks").asInt()).isZero();
+    assertThat(bean("name=Strew").get("Fallbacks").getAsInt()).isZero();
     assertThat(nameNode.output()).doesNotContainPattern("(?i)warning.*(JNI|native method)");
   }
 
@@ -158,7 +166,14 @@ class InstallTest {
   }
 
   private int dataNodesWithDisks() throws IOException {
-    return bean("name=BlockStats").at("/StorageTypeStats/0/value/nodesInService").asInt();
+    return (int)
+        new Gson()
+                .fromJson(
+                    bean("name=NameNodeInfo").get("LiveNodes").getAsString(), JsonObject.class)
+                .entrySet()
+                .stream()
+                .filter(node -> node.getValue().getAsJsonObject().get("capacity").getAsLong() > 0)
+                .count();
   }
 
   private void startDataNode(String address) throws IOException {
@@ -178,10 +193,14 @@ class InstallTest {
     return home.path(COMMON).resolve(library.getName());
   }
 
-  private JsonNode bean(String name) throws IOException {
-    return new ObjectMapper()
-        .readTree(web("/jmx?qry=Hadoop:service=NameNode," + name))
-        .at("/beans/0");
+  /** Throws if the NameNode has not yet registered the bean. */
+  private JsonObject bean(String name) throws IOException {
+    String json = web("/jmx?qry=Hadoop:service=NameNode," + name);
+    JsonArray beans = new Gson().fromJson(json, JsonObject.class).getAsJsonArray("beans");
+    if (beans.size() == 0) {
+      throw new IOException("No bean " + name);
+    }
+    return beans.get(0).getAsJsonObject();
   }
 
   private String web(String path) throws IOException {

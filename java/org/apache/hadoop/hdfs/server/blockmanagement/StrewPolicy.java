@@ -156,7 +156,7 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
   @Override
   public BlockPlacementStatus verifyBlockPlacement(DatanodeInfo[] holders, int expected) {
     try {
-      return checker.verify(holders == null ? DatanodeInfo.EMPTY_ARRAY : holders, expected);
+      return checker.verify(holders == null ? new DatanodeInfo[0] : holders, expected);
     } catch (Throwable fault) {
       return askStock(fault, it -> it.verifyBlockPlacement(holders, expected), Checker.SAFE);
     }

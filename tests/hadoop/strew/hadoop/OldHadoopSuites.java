@@ -1,0 +1,19 @@
+package strew.hadoop;
+
+import org.apache.hadoop.hdfs.server.blockmanagement.TestReplicationPolicy;
+import org.junit.runner.RunWith;
+import strew.hadoop.OnStrew.Runs;
+
+/**
+ * The placement tests of old releases. Each class runs on the release that its name ends in.
+ * docs/compatibility.md gives the reason for each test left out.
+ */
+class OldHadoopSuites {
+  @RunWith(OnStrew.class)
+  @Runs(TestReplicationPolicy.class)
+  public static class ReplicationPolicy277 {}
+
+  @RunWith(OnStrew.class)
+  @Runs(TestReplicationPolicy.class)
+  public static class ReplicationPolicy311 {}
+}

@@ -1,0 +1,217 @@
+package strew.releases;
+
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Random;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.BlockLocation;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.hdfs.protocol.DatanodeID;
+import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
+import org.apache.hadoop.hdfs.server.balancer.BalancerAccess;
+import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeManager;
+import org.apache.hadoop.hdfs.tools.DFSAdmin;
+import org.apache.hadoop.hdfs.tools.DFSck;
+import org.apache.hadoop.io.erasurecode.ECSchema;
+import org.apache.hadoop.util.ToolRunner;
+import strew.support.Tools;
+
+/**
+ * A MiniDFSCluster of 2 racks of 3 hosts of 2 VMs, driven only through calls that every supported
+ * release has. A VM is named 127.RACK.HOST.VM, and its host 127.RACK.HOST.
+ */
+final class PortableCluster implements AutoCloseable {
+  private static final int BLOCK_SIZE = 65536;
+
+  /** Its disks are far larger than the others', which gives the Balancer work to do. */
+  static final String LARGE_VM = "127.2.3.2";
+
+  private final java.nio.file.Path folder;
+  private final Configuration conf = new HdfsConfiguration();
+  private final MiniDFSCluster mini;
+  private final Map<String, DatanodeID> vms = new LinkedHashMap<>();
+  private final Map<String, Integer> blocksByFile = new LinkedHashMap<>();
+
+  /** Starts the cluster under the stock policies. */
+  PortableCluster(java.nio.file.Path folder) throws IOException {
+    this.folder = folder;
+    List<String> names = new ArrayList<>();
+    for (int i = 0; i < 12; i++) {
+      names.add("127." + (1 + i / 6) + "." + (1 + i / 2 % 3) + "." + (1 + i % 2));
+    }
+    Files.write(hostMap(), names.stream().map(vm -> vm + " host-" + hostOf(vm)).collect(toList()));
+    Properties keys = new Properties();
+    try (InputStream in = getClass().getResourceAsStream("/story.properties")) {
+      keys.load(in);
+    }
+    keys.forEach((key, value) -> conf.set((String) key, (String) value));
+    conf.setInt("dfs.blocksize", BLOCK_SIZE);
+    conf.set(MiniDFSCluster.HDFS_MINIDFS_BASEDIR, folder.resolve("dfs").toString());
+    conf.set("dfs.hosts.exclude", Files.createFile(folder.resolve("exclude")).toString());
+    mini =
+        new MiniDFSCluster.Builder(conf)
+            .numDataNodes(names.size())
+            .hosts(names.toArray(new String[0]))
+            .racks(names.stream().map(vm -> "/rack" + vm.split("\\.")[1]).toArray(String[]::new))
+            .storagesPerDatanode(1)
+            .storageCapacities(
+                names.stream()
+                    .map(vm -> new long[] {BLOCK_SIZE * (vm.equals(LARGE_VM) ? 600L : 150L)})
+                    .toArray(long[][]::new))
+            .build();
+    mini.waitActive();
+    for (int i = 0; i < names.size(); i++) {
+      vms.put(names.get(i), mini.getDataNodes().get(i).getDatanodeId());
+    }
+  }
+
+  static String hostOf(String vm) {
+    return vm.substring(0, vm.lastIndexOf('.'));
+  }
+
+  java.nio.file.Path hostMap() {
+    return folder.resolve("hosts.map");
+  }
+
+  Configuration conf() {
+    return conf;
+  }
+
+  /** Sets Strew's keys, with this policy for replicated blocks, and restarts the NameNode. */
+  void restartWith(String policy) throws IOException {
+    for (Configuration keys : Arrays.asList(conf, mini.getConfiguration(0))) {
+      keys.set("dfs.block.replicator.classname", policy);
+      keys.set("dfs.block.placement.ec.classname", "strew.ErasureCodedPolicy");
+      keys.set("strew.host-map.file", hostMap().toString());
+    }
+    mini.restartNameNode(true);
+  }
+
+  /** Makes a folder whose files are RS-3-2, in cells as small as this cluster's blocks. */
+  void erasureCode(String path) throws IOException {
+    ErasureCodingPolicy policy = new ErasureCodingPolicy(new ECSchema("rs", 3, 2), BLOCK_SIZE);
+    try (DistributedFileSystem fs = client()) {
+      fs.addErasureCodingPolicies(new ErasureCodingPolicy[] {policy});
+      fs.enableErasureCodingPolicy(policy.getName());
+      fs.mkdirs(new Path(path));
+      fs.setErasureCodingPolicy(new Path(path), policy.getName());
+    }
+  }
+
+  void write(String path, int blocks, int replication) throws IOException {
+    blocksByFile.put(path, blocks);
+    try (FileSystem fs = client();
+        OutputStream out = fs.create(new Path(path), (short) replication)) {
+      out.write(content(path));
+    }
+  }
+
+  void setReplication(String path, int replication) throws IOException {
+    try (FileSystem fs = client()) {
+      assertThat(fs.setReplication(new Path(path), (short) replication)).isTrue();
+    }
+  }
+
+  /** Reads every file that was written, and fails if a byte differs. */
+  void assertIntact() throws IOException {
+    try (FileSystem fs = client()) {
+      for (String path : blocksByFile.keySet()) {
+        try (InputStream in = fs.open(new Path(path))) {
+          assertThat(Arrays.equals(IOUtils.toByteArray(in), content(path))).as(path).isTrue();
+        }
+      }
+    }
+  }
+
+  /** The VMs that hold each block or group of a file. */
+  List<List<String>> holders(String path) throws IOException {
+    List<List<String>> holders = new ArrayList<>();
+    FileSystem fs = mini.getFileSystem();
+    for (BlockLocation block : fs.getFileBlockLocations(new Path(path), 0, Integer.MAX_VALUE)) {
+      holders.add(Arrays.asList(block.getHosts()));
+    }
+    return holders;
+  }
+
+  List<String> vmsOf(String host) {
+    return vms.keySet().stream().filter(vm -> hostOf(vm).equals(host)).collect(toList());
+  }
+
+  /** Stops a DataNode. The NameNode does not notice for ten minutes. */
+  void stop(String vm) {
+    assertThat(mini.stopDataNode(vms.get(vm).getXferAddr())).isNotNull();
+  }
+
+  /** Stops a DataNode, and has the NameNode declare it dead. */
+  void kill(String vm) throws IOException {
+    stop(vm);
+    mini.setDataNodeDead(vms.get(vm));
+  }
+
+  void decommission(List<String> leaving) throws IOException {
+    Files.write(
+        folder.resolve("exclude"),
+        leaving.stream().map(vm -> vms.get(vm).getXferAddr()).collect(toList()));
+    dataNodes().refreshNodes(conf);
+  }
+
+  boolean isDecommissioned(String vm) throws IOException {
+    return dataNodes().getDatanode(vms.get(vm)).isDecommissioned();
+  }
+
+  void balance() throws IOException {
+    Tools.succeed(BalancerAccess.command(new Configuration(conf)), "-threshold", "8");
+  }
+
+  /** Saves what hdfs fsck prints about every block. */
+  java.nio.file.Path fsck() throws Exception {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    DFSck fsck = new DFSck(conf, new PrintStream(text, true, "UTF-8"));
+    ToolRunner.run(fsck, new String[] {"/", "-files", "-blocks", "-racks"});
+    return Files.write(folder.resolve("fsck.txt"), text.toByteArray());
+  }
+
+  /** Saves what hdfs dfsadmin -report prints. */
+  java.nio.file.Path report() throws IOException {
+    String text = Tools.succeed(new DFSAdmin(conf), "-report");
+    return Files.write(folder.resolve("report.txt"), Collections.singleton(text));
+  }
+
+  @Override
+  public void close() {
+    mini.shutdown();
+  }
+
+  private DatanodeManager dataNodes() {
+    return mini.getNamesystem().getBlockManager().getDatanodeManager();
+  }
+
+  private DistributedFileSystem client() throws IOException {
+    return (DistributedFileSystem) FileSystem.newInstance(conf);
+  }
+
+  private byte[] content(String path) {
+    byte[] bytes = new byte[blocksByFile.get(path) * BLOCK_SIZE];
+    new Random(path.hashCode()).nextBytes(bytes);
+    return bytes;
+  }
+}
