@@ -69,7 +69,7 @@ impl Checks {
         self.block_size.saturating_mul(self.min_blocks.into())
     }
 
-    fn has_room(&self, free: u64, scheduled: u32) -> bool {
+    pub(crate) fn has_room(&self, free: u64, scheduled: u32) -> bool {
         let blocks = u128::from(self.min_blocks) + u128::from(scheduled);
         u128::from(free) >= blocks * u128::from(self.block_size)
     }
