@@ -1,6 +1,8 @@
 //! What an operator should hear about: a set-up that protects less than it seems to, and what a
 //! new host map changes.
 
+use std::collections::HashSet;
+
 use strew_host_map::{canonical, short};
 
 use crate::{Cluster, Level, NodeId, NodeSpec, Settings, TypeSet};
@@ -23,10 +25,8 @@ pub enum Topic {
     OwnHost,
     /// Some DataNodes of a cluster with racks have none.
     DefaultRack,
-    /// There are several zones, but too little lies outside the largest.
+    /// Too little capacity lies outside the largest zone, or some zone has too little.
     SmallZone,
-    /// Hosts are known, but erasure-coded files are placed by a policy that ignores them.
-    StockErasureCoding,
 }
 
 /// A weakness and its fix.
@@ -50,18 +50,6 @@ pub enum MapChange {
 }
 
 impl Cluster {
-    /// The same as [`Self::warnings`], and one about the policy for erasure coding.
-    pub fn advice(&self, stock_erasure_coding: bool) -> Vec<Advice> {
-        let mut all = self.warnings();
-        if stock_erasure_coding && self.knows(Level::Host) && !self.is_empty() {
-            let message = "Hosts are known, but erasure-coded files are placed by a policy that \
-                           ignores them. Set dfs.block.placement.ec.classname to \
-                           strew.ErasureCodedPolicy.";
-            all.push(Advice { topic: Topic::StockErasureCoding, message: message.into() });
-        }
-        all
-    }
-
     /// The weaknesses of this set-up.
     pub fn warnings(&self) -> Vec<Advice> {
         let mut all = Vec::new();
@@ -85,7 +73,7 @@ impl Cluster {
         if !self.unmapped.is_empty() {
             let message = format!(
                 "The host map gives no host for {} DataNode(s), so each counts as a host of its \
-                 own: {}. Add a line for each.",
+                 own unless it shares an address: {}. Add a line for each.",
                 self.unmapped.len(),
                 labels(&self.unmapped)
             );
@@ -139,11 +127,22 @@ impl Cluster {
                 list(zones.iter().map(|name| format!("{name:?}")))
             );
             advise(Topic::SmallZone, message);
+        } else if !eligible.small_zones.is_empty() {
+            let names = eligible.small_zones.iter().map(|&zone| self.domain_name(zone));
+            let message = format!(
+                "{} zone(s) have less than a fifth of the average zone's capacity, so \
+                 erasure-coded groups are not spread over them: {}. Check the zone names in the \
+                 rack mapping, or add capacity.",
+                eligible.small_zones.len(),
+                list(names.map(|name| format!("{:?}", name.unwrap_or_default())))
+            );
+            advise(Topic::SmallZone, message);
         }
         all
     }
 
-    /// Compares this cluster's host map with another's, for these nodes.
+    /// Compares this cluster's host map with another's. `nodes` are the live DataNodes. Giving up
+    /// the map altogether is deliberate, and so is not refused.
     pub fn map_change(&self, next: &Self, nodes: &[NodeSpec<'_>]) -> MapChange {
         let (mut mapped, mut lost, mut moves) = (0, 0, Vec::new());
         for node in nodes {
@@ -157,7 +156,8 @@ impl Cluster {
                 moves.push(format!("{:?} from {} to {}", node.label(), show(from), show(to)));
             }
         }
-        if lost * 2 > mapped {
+        moves.extend(self.moves_of_absent_nodes(next, nodes));
+        if lost * 2 > mapped && next.map.is_in_use() {
             MapChange::Refused(format!(
                 "it has lost {lost} of the {mapped} live DataNodes that had a host"
             ))
@@ -165,11 +165,35 @@ impl Cluster {
             MapChange::None
         } else {
             MapChange::Moved(format!(
-                "The host map moved {} DataNode(s): {}. Strew repairs any blocks that this puts at risk.",
+                "The host map moved {} node(s): {}. Strew repairs any blocks that this puts at \
+                 risk.",
                 moves.len(),
                 list(moves.into_iter())
             ))
         }
+    }
+
+    /// Describes each row that both maps list with different hosts, and that no live DataNode goes
+    /// by. A VM that moves while it is powered off comes back with its blocks.
+    fn moves_of_absent_nodes(&self, next: &Self, live: &[NodeSpec<'_>]) -> Vec<String> {
+        let mut spellings = HashSet::new();
+        for node in live {
+            let name = canonical(node.name);
+            let label = short(&name).unwrap_or(&name).to_owned();
+            for spelling in [name.into_owned(), label, canonical(node.address).into_owned()] {
+                spellings.extend([(spelling.clone(), Some(node.port)), (spelling, None)]);
+            }
+        }
+        let moved = self.map.nodes().filter_map(|(name, port)| {
+            let (from, to) =
+                (self.map.find(name, name, port)?.host?, next.map.find(name, name, port)?.host?);
+            let is_live = |name: &str| spellings.contains(&(name.to_owned(), port));
+            (from != to && !is_live(name) && !short(name).is_some_and(is_live))
+                .then(|| format!("{name:?} (not running) from {from:?} to {to:?}"))
+        });
+        let mut moved: Vec<_> = moved.collect();
+        moved.sort_unstable();
+        moved
     }
 }
 

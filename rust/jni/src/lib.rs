@@ -31,7 +31,7 @@ fn guard<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Option<Fault>>
     }
 }
 
-/// The status for a failure. The cause of a fault goes to the journal, as a panic's already has.
+/// The status for a failure. The cause of a fault goes to the log buffer, as a panic's already has.
 #[cold]
 fn status(fault: Option<&Fault>) -> jlong {
     match fault {
@@ -62,7 +62,7 @@ pub extern "system" fn Java_strew_internal_bridge_Loader_version<'j>(
         .resolve::<ThrowRuntimeExAndDefault>()
 }
 
-/// Gives this thread a desk, known by its seed, and returns the buffer for its calls.
+/// Creates this thread's state, known by its seed, and returns the buffer for its calls.
 #[unsafe(no_mangle)]
 pub extern "system" fn Java_strew_internal_bridge_Native_open<'j>(
     mut env: EnvUnowned<'j>,
@@ -86,29 +86,29 @@ pub extern "system" fn Java_strew_internal_bridge_Native_call(
     _env: *mut c_void,
     _class: *mut c_void,
     call: jint,
-    mirror: jlong,
+    snapshot: jlong,
     seed: jlong,
 ) -> jlong {
     let call = jlong::from(call);
     log_buffer::explain(call & EXPLAIN != 0);
-    guard(|| thread_state::call(seed, call & !EXPLAIN, mirror))
+    guard(|| thread_state::call(seed, call & !EXPLAIN, snapshot))
         .unwrap_or_else(|fault| status(fault.as_ref()))
 }
 
-/// Answers one letter.
+/// Answers one control request.
 #[unsafe(no_mangle)]
 pub extern "system" fn Java_strew_internal_bridge_Native_send<'j>(
     mut env: EnvUnowned<'j>,
     _class: JClass<'j>,
-    subject: jint,
-    mirror: jlong,
+    kind: jint,
+    snapshot: jlong,
     message: JByteArray<'j>,
 ) -> JByteArray<'j> {
     env.with_env(|env| -> Result<_, Error> {
         let message = env.convert_byte_array(&message)?;
         let outcome = guard(|| {
             thread_state::with_context(|context| {
-                strew_wire::answer(subject.into(), mirror, &message, context)
+                strew_wire::answer(kind.into(), snapshot, &message, context)
             })
         });
         let status = outcome.as_ref().map_or_else(|fault| status(fault.as_ref()), |_| ANSWERED);

@@ -60,6 +60,7 @@ pub(crate) fn explain(wanted: bool) {
     }
 }
 
+/// Moves this thread's records to the front of a response.
 pub(crate) fn hand_over(answer: &mut Writer) {
     let records = RECORDS.take();
     answer.number(records.len() as i64);

@@ -1,4 +1,4 @@
-//! Each thread's desk and buffer. They go when the thread ends.
+//! Each thread's call context and buffer. They go when the thread ends.
 
 use std::cell::RefCell;
 
@@ -31,10 +31,10 @@ pub(crate) fn open(seed: i64) -> (*mut u8, usize) {
 }
 
 #[inline]
-pub(crate) fn call(seed: i64, call: i64, mirror: i64) -> Result<i64, Fault> {
+pub(crate) fn call(seed: i64, call: i64, snapshot: i64) -> Result<i64, Fault> {
     STATE.with_borrow_mut(|state| match state {
-        Some(state) if state.seed == seed => state.context.call(call, mirror, state.buffer.words()),
-        _ => Err(Fault::Malformed("call from another thread's desk")),
+        Some(state) if state.seed == seed => state.context.call(call, snapshot, state.buffer.words()),
+        _ => Err(Fault::Malformed("call with another thread's seed")),
     })
 }
 

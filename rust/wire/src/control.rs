@@ -1,9 +1,10 @@
-//! Answers letters: everything that is not on the placement path.
+//! Answers control requests: everything that is not on the placement path.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use strew_core::{Balance, Cluster, MapChange, Settings, Topic};
+use strew_core::{Balance, Cluster, Level, MapChange, Settings, Topic};
 use strew_host_map::HostMap;
 
 use crate::choose::client_word;
@@ -12,31 +13,34 @@ use crate::layout::*;
 use crate::message::{Reader, Writer};
 use crate::{CallContext, Fault, registry, words};
 
-/// Answers one letter about the mirror with this id. `desk` is the thread's, if it has one.
+/// Answers one request about the snapshot with this id. `context` is the thread's, if it has one.
 pub fn answer(
-    subject: i64,
-    mirror: i64,
+    kind: i64,
+    snapshot: i64,
     message: &[u8],
     context: Option<&mut CallContext>,
 ) -> Result<Writer, Fault> {
     let (mut message, mut reply) = (Reader(message), Writer::default());
-    let context = context.ok_or(Fault::Malformed("letter for a thread without a desk"));
-    match subject {
+    let context = context.ok_or(Fault::Malformed("request from a thread without a context"));
+    match kind {
         FETCH_LOG => {}
         CONFIGURE => configure(&mut message, &mut reply)?,
-        BUILD => build(&*registry::find(mirror)?, &mut message, &mut reply)?,
-        RETIRE => registry::remove(mirror),
+        BUILD => build(&*registry::find(snapshot)?, &mut message, &mut reply)?,
+        RETIRE => registry::remove(snapshot),
         LOCATE => {
             faults::reach(Stage::Locate);
-            reply.number(client_word(registry::find(mirror)?.locate(&message.node()?)));
+            reply.number(client_word(registry::find(snapshot)?.locate(&message.node()?)));
         }
-        INTRODUCE => context?.introduce(mirror, &message.nodes()?)?,
+        INTRODUCE => context?.introduce(snapshot, &message.nodes()?)?,
         SHORTAGE => {
             reply.text(&context?.shortage().ok_or(Fault::Malformed("question"))?);
         }
-        COMPARE => compare(&*registry::find(mirror)?, &mut message)?,
-        ADVISE => advise(&*registry::find(mirror)?, message.number()? != 0, &mut reply),
-        _ => return Err(Fault::Malformed("letter")),
+        COMPARE => compare(&*registry::find(snapshot)?, &mut message, &mut reply)?,
+        ADVISE => advise(&*registry::find(snapshot)?, &mut reply),
+        HOSTS => hosts(&*registry::find(snapshot)?, &mut reply),
+        #[cfg(feature = "faults")]
+        ECHO => _ = reply.text(&echo(&message.node()?)),
+        _ => return Err(Fault::Malformed("request")),
     }
     Ok(reply)
 }
@@ -52,12 +56,17 @@ fn configure(message: &mut Reader<'_>, reply: &mut Writer) -> Result<(), Fault> 
     for _ in 0..message.number()? {
         settings.set(message.text()?, message.text()?).map_err(refused)?;
     }
-    let map = match message.number()? {
-        0 => HostMap::default(),
-        _ => HostMap::parse(message.bytes()?).map_err(refused)?,
+    let map = match (message.number()?, message.bytes()?) {
+        (0, _) => HostMap::default(),
+        (_, bytes) => HostMap::parse(bytes).map_err(refused)?,
     };
+    let (hosts, values) = (map.host_count(), settings.named_values());
     let id = registry::add(Arc::new(Cluster::new(&settings, &Arc::new(map), &[])));
     reply.number(id).number((settings.balance == Balance::Space).into());
+    reply.number(hosts as i64).number(values.len() as i64);
+    for (key, value) in values {
+        reply.text(key).text(value);
+    }
     Ok(())
 }
 
@@ -72,23 +81,39 @@ fn build(base: &Cluster, message: &mut Reader<'_>, reply: &mut Writer) -> Result
     Ok(())
 }
 
-fn compare(current: &Cluster, message: &mut Reader<'_>) -> Result<(), Fault> {
+fn compare(current: &Cluster, message: &mut Reader<'_>, reply: &mut Writer) -> Result<(), Fault> {
     faults::reach(Stage::Compare);
     let next = registry::find(message.number()?)?;
     match current.map_change(&next, &message.nodes()?) {
-        MapChange::None => log::info!("The host map was reloaded. No DataNode has moved."),
-        MapChange::Moved(message) => log::warn!("{message}"),
+        MapChange::None => reply.text(""),
+        MapChange::Moved(message) => reply.text(&message),
         MapChange::Refused(cause) => return Err(refused(cause)),
-    }
+    };
     Ok(())
 }
 
-fn advise(cluster: &Cluster, stock_erasure_coding: bool, reply: &mut Writer) {
+fn advise(cluster: &Cluster, reply: &mut Writer) {
     faults::reach(Stage::Advise);
-    let all = cluster.advice(stock_erasure_coding);
+    let all = cluster.warnings();
     reply.number(all.len() as i64);
     for advice in all {
         let level = if advice.topic == Topic::Misfit { LOG_ERROR } else { LOG_WARN };
         reply.number(advice.topic as i64).number(level).text(&advice.message);
     }
+}
+
+fn hosts(cluster: &Cluster, reply: &mut Writer) {
+    let mut first_on = HashMap::new();
+    for node in cluster.nodes() {
+        let host = cluster.domain(cluster.record(node), Level::Host);
+        reply.number(first_on.entry(host).or_insert(node).0.into());
+    }
+}
+
+/// Names each storage type, so that a test sees which one Rust takes an ordinal for.
+#[cfg(feature = "faults")]
+fn echo(node: &strew_core::NodeSpec<'_>) -> String {
+    let types = strew_core::StorageType::ALL.map(|storage| storage.to_string());
+    let spaces = types.iter().zip(node.space).filter_map(|(name, space)| Some((name, space?)));
+    format!("{node:?} {:?}", spaces.collect::<Vec<_>>())
 }

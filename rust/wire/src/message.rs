@@ -1,4 +1,4 @@
-//! The bytes of a letter and of its answer.
+//! The bytes of a control request and of its response.
 
 use strew_core::{NodeSpec, Service, Space, StorageType};
 
@@ -6,14 +6,14 @@ use crate::Fault;
 use crate::layout::*;
 use crate::words::amount;
 
-/// Takes values off the front of a letter.
+/// Takes values off the front of a message.
 #[derive(Debug)]
 pub struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
     /// A number.
     pub fn number(&mut self) -> Result<i64, Fault> {
-        let (bytes, rest) = self.0.split_first_chunk().ok_or(Fault::Malformed("letter"))?;
+        let (bytes, rest) = self.0.split_first_chunk().ok_or(Fault::Malformed("request"))?;
         self.0 = rest;
         Ok(i64::from_be_bytes(*bytes))
     }
@@ -21,7 +21,7 @@ impl<'a> Reader<'a> {
     /// Bytes, after their length.
     pub fn bytes(&mut self) -> Result<&'a [u8], Fault> {
         let length = self.number()? as usize;
-        self.0.split_off(..length).ok_or(Fault::Malformed("letter"))
+        self.0.split_off(..length).ok_or(Fault::Malformed("request"))
     }
 
     /// Text, after its length.
@@ -29,7 +29,9 @@ impl<'a> Reader<'a> {
         str::from_utf8(self.bytes()?).map_err(|_| Fault::Malformed("text"))
     }
 
-    pub(crate) fn node(&mut self) -> Result<NodeSpec<'a>, Fault> {
+    /// A node. This is Rust's only decoding of one, and Java's `ControlRequest.node` its only
+    /// encoding.
+    pub fn node(&mut self) -> Result<NodeSpec<'a>, Fault> {
         let mut node = NodeSpec {
             name: self.text()?,
             address: self.text()?,
@@ -42,7 +44,8 @@ impl<'a> Reader<'a> {
                 SERVICE_MAINTENANCE => Service::Maintenance,
                 _ => return Err(Fault::Malformed("service state")),
             },
-            ..NodeSpec::default()
+            reported: self.number()? != 0,
+            space: Default::default(),
         };
         let types = self.number()?;
         for ordinal in (0..StorageType::COUNT).filter(|ordinal| types >> ordinal & 1 != 0) {
@@ -52,6 +55,7 @@ impl<'a> Reader<'a> {
         Ok(node)
     }
 
+    /// A list of nodes.
     pub(crate) fn nodes(&mut self) -> Result<Vec<NodeSpec<'a>>, Fault> {
         let count = self.number()?;
         if count > MAX_NODES as i64 {
@@ -68,7 +72,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Appends values to a letter.
+/// Appends values to a message.
 #[derive(Debug, Default)]
 pub struct Writer(pub Vec<u8>);
 
@@ -82,6 +86,25 @@ impl Writer {
     /// Text, after its length.
     pub fn text(&mut self, text: &str) -> &mut Self {
         self.number(text.len() as i64).0.extend(text.as_bytes());
+        self
+    }
+
+    /// A node, for tests that stand in for Java.
+    pub fn node(&mut self, node: &NodeSpec<'_>) -> &mut Self {
+        // No `..`, so that a new field cannot be forgotten.
+        let NodeSpec { name, address, port, location, upgrade_domain, service, space, reported } =
+            *node;
+        self.text(name).text(address).number(port.into()).text(location);
+        self.text(upgrade_domain.unwrap_or_default()).number(match service {
+            Service::Normal => SERVICE_NORMAL,
+            Service::Decommissioning => SERVICE_DECOMMISSIONING,
+            Service::Maintenance => SERVICE_MAINTENANCE,
+        });
+        let types = space.iter().rev().fold(0, |bits, space| bits << 1 | i64::from(space.is_some()));
+        self.number(reported.into()).number(types);
+        for Space { capacity, free } in space.into_iter().flatten() {
+            self.number(capacity as i64).number(free as i64);
+        }
         self
     }
 }

@@ -5,36 +5,36 @@ import java.util.ArrayList;
 import java.util.List;
 import strew.internal.hadoop.Log;
 
-/** The native methods, and what comes back from them besides an answer. */
+/** The native methods, and what comes back from them besides an response. */
 public final class Native {
   private Native() {}
 
-  /** Gives this thread a desk in Rust, and returns the buffer for its calls. */
+  /** Creates this thread's state in Rust, and returns the buffer for its calls. */
   public static native ByteBuffer open(long seed);
 
   /** Runs the call that the thread's buffer holds. */
-  public static native long call(int call, long mirror, long seed);
+  public static native long call(int call, long snapshot, long seed);
 
-  private static native byte[] send(int subject, long mirror, byte[] message);
+  private static native byte[] send(int kind, long snapshot, byte[] request);
 
   /**
-   * Sends a letter, and logs the records that come back with its answer.
+   * Sends a control request, and logs the records that come back with its response.
    *
-   * @throws Retired if the mirror has been replaced
+   * @throws Retired if the snapshot has been replaced
    * @throws Refused if the operator's input is at fault
    */
-  public static ControlResponse ask(int subject, long mirror, ControlRequest message) {
-    ControlResponse answer = new ControlResponse(send(subject, mirror, message.toBytes()));
-    String errors = forwardLog(answer);
-    long status = answer.number();
+  public static ControlResponse ask(int kind, long snapshot, ControlRequest request) {
+    ControlResponse response = new ControlResponse(send(kind, snapshot, request.toBytes()));
+    String errors = forwardLog(response);
+    long status = response.number();
     if (status == Wire.REFUSED) {
-      throw new Refused(answer.text());
+      throw new Refused(response.text());
     } else if (status == Wire.RETIRED) {
       throw Retired.INSTANCE;
-    } else if (status != Wire.ANSWERED || subject == Wire.FETCH_LOG && !errors.isEmpty()) {
+    } else if (status != Wire.ANSWERED || kind == Wire.FETCH_LOG && !errors.isEmpty()) {
       throw new IllegalStateException(errors);
     }
-    return answer;
+    return response;
   }
 
   /** Logs what this thread's last call recorded, or throws it if the call failed. */
@@ -42,6 +42,7 @@ public final class Native {
     ask(Wire.FETCH_LOG, 0, new ControlRequest());
   }
 
+  /** Logs at one of the wire's levels. */
   public static void log(long level, String text) {
     if (level == Wire.LOG_ERROR) {
       Log.LOG.error(text);
@@ -55,20 +56,20 @@ public final class Native {
   }
 
   /** Returns the errors rather than log them: they may repeat with every call. */
-  private static String forwardLog(ControlResponse answer) {
+  private static String forwardLog(ControlResponse response) {
     List<String> errors = new ArrayList<>();
-    for (long records = answer.number(); records > 0; records--) {
-      long level = answer.number();
+    for (long records = response.number(); records > 0; records--) {
+      long level = response.number();
       if (level == Wire.LOG_ERROR) {
-        errors.add(answer.text());
+        errors.add(response.text());
       } else {
-        log(level, answer.text());
+        log(level, response.text());
       }
     }
     return String.join("; ", errors);
   }
 
-  /** Another thread replaced the mirror just as this one turned to it. */
+  /** Another thread replaced the snapshot just as this one turned to it. */
   public static final class Retired extends RuntimeException {
     private static final long serialVersionUID = 1L;
     public static final Retired INSTANCE = new Retired();

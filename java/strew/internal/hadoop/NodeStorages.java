@@ -1,56 +1,88 @@
 package strew.internal.hadoop;
 
+import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.StrewAccess;
+import org.apache.hadoop.hdfs.server.protocol.DatanodeStorage;
+import org.apache.hadoop.hdfs.server.protocol.StorageReport;
 import org.apache.hadoop.util.Time;
 
-/** A node's storages as of one heartbeat. Hadoop locks and copies the list for each reader. */
+/**
+ * A node's storages as of one heartbeat. They are kept because Hadoop locks and copies the list for
+ * each reader.
+ */
 public final class NodeStorages {
-  /** For a node that is only a description, as the Balancer's are. */
-  public static final NodeStorages NONE = new NodeStorages(0, DatanodeStorageInfo.EMPTY_ARRAY);
-
   private static final long NEVER = Long.MIN_VALUE;
+  private static final DatanodeStorageInfo[] NO_STORAGES = {};
 
+  /** For a node whose storages are not known, as the Balancer's are not. */
+  public static final NodeStorages UNKNOWN =
+      new NodeStorages(NEVER, NO_STORAGES, false, new Totals());
+
+  /** The NameNode's records. Empty outside the NameNode. */
   public final DatanodeStorageInfo[] storages;
+
+  /** Whether the node has reported any storage, working or not. */
+  public final boolean reported;
 
   /** A bit for each type that has a working storage. */
   public final int types;
 
-  private final long heartbeat;
-
   /** The capacity and the free bytes of each of those types, in order. */
   public final long[] space;
 
-  private NodeStorages(long heartbeat, DatanodeStorageInfo[] storages) {
+  private final long heartbeat;
+
+  private NodeStorages(
+      long heartbeat, DatanodeStorageInfo[] storages, boolean reported, Totals totals) {
     this.heartbeat = heartbeat;
     this.storages = storages;
-    long[] byType = new long[2 * DataNodes.STORAGE_TYPES];
-    int found = 0;
-    for (DatanodeStorageInfo storage : storages) {
-      if (StrewAccess.isWorking(storage)) {
-        int type = storage.getStorageType().ordinal();
-        found |= 1 << type;
-        byType[2 * type] += StrewAccess.capacity(storage);
-        byType[2 * type + 1] += StrewAccess.free(storage);
-      }
-    }
-    types = found;
-    space = new long[2 * Integer.bitCount(found)];
-    for (int at = 0; found != 0; at += 2, found &= found - 1) {
-      System.arraycopy(byType, 2 * Integer.numberOfTrailingZeros(found), space, at, 2);
+    this.reported = reported;
+    types = totals.types;
+    space = new long[2 * Integer.bitCount(types)];
+    for (int at = 0, rest = types; rest != 0; at += 2, rest &= rest - 1) {
+      System.arraycopy(totals.byType, 2 * Integer.numberOfTrailingZeros(rest), space, at, 2);
     }
   }
 
+  /** Reads the NameNode's record of a node. */
   public static NodeStorages of(DatanodeDescriptor node) {
     long heartbeat = node.getLastUpdateMonotonic();
     // A second heartbeat within the same millisecond would go unnoticed.
     boolean tooFresh = heartbeat == Time.monotonicNow();
-    return new NodeStorages(tooFresh ? NEVER : heartbeat, node.getStorageInfos());
+    DatanodeStorageInfo[] storages = node.getStorageInfos();
+    Totals totals = new Totals();
+    for (DatanodeStorageInfo storage : storages) {
+      if (StrewAccess.isWorking(storage)) {
+        totals.add(
+            storage.getStorageType(), StrewAccess.capacity(storage), StrewAccess.free(storage));
+      }
+    }
+    return new NodeStorages(tooFresh ? NEVER : heartbeat, storages, storages.length > 0, totals);
   }
 
+  /** Reads a client's report of a node, and leaves out storages with fewer free bytes than this. */
+  static NodeStorages withRoom(StorageReport[] reports, long leastFree) {
+    Totals totals = new Totals();
+    for (StorageReport report : reports) {
+      DatanodeStorage storage = report.getStorage();
+      if (storage.getState() == DatanodeStorage.State.NORMAL
+          && report.getRemaining() >= leastFree) {
+        totals.add(storage.getStorageType(), report.getCapacity(), report.getRemaining());
+      }
+    }
+    return new NodeStorages(NEVER, NO_STORAGES, true, totals);
+  }
+
+  /** Whether the node has sent no heartbeat since this reading. */
   public boolean isCurrentFor(DatanodeDescriptor node) {
     return heartbeat == node.getLastUpdateMonotonic();
+  }
+
+  /** Whether the two readings differ in nothing but their bytes. */
+  public boolean hasTypesOf(NodeStorages other) {
+    return types == other.types && reported == other.reported;
   }
 
   /** Whether weights taken from the older reading are now more than about 3% off. */
@@ -67,5 +99,17 @@ public final class NodeStorages {
       }
     }
     return false;
+  }
+
+  /** Adds up storages by type. */
+  private static final class Totals {
+    final long[] byType = new long[2 * DataNodes.STORAGE_TYPES];
+    int types;
+
+    void add(StorageType type, long capacity, long free) {
+      types |= 1 << type.ordinal();
+      byType[2 * type.ordinal()] += capacity;
+      byType[2 * type.ordinal() + 1] += free;
+    }
   }
 }

@@ -6,16 +6,12 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
-import org.apache.hadoop.net.InnerNode;
 import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.net.Node;
 import org.apache.hadoop.net.NodeBase;
 
-/** One walk over a topology. It has no listener, but its counts are cheap to compare. */
+/** The nodes that one walk over a topology found, and the topology's counts at that time. */
 public final class TopologyScan {
-  /** With more racks than this, one more or less changes what no block owes. */
-  private static final int PLENTY_OF_RACKS = 32;
-
   public final List<DatanodeInfo> nodes = new ArrayList<>();
 
   private final NetworkTopology topology;
@@ -26,15 +22,21 @@ public final class TopologyScan {
   private final int leaves;
 
   /** The deepest part of the location that all nodes share, or null. */
-  private InnerNode trunk;
+  private Node shared;
 
+  /** Walks the topology. */
   public TopologyScan(NetworkTopology topology) {
     this.topology = topology;
     racks = topology.getNumOfRacks();
-    racksInService = topology.getNumOfNonEmptyRacks();
+    racksInService = Topologies.racksInService(topology);
     Set<Node> seen = Collections.newSetFromMap(new IdentityHashMap<>(topology.getNumOfLeaves()));
     walk(NodeBase.ROOT, true, seen);
     leaves = seen.size();
+  }
+
+  /** A topology without nodes, for a caller that has none. */
+  public static NetworkTopology emptyTopology() {
+    return new NetworkTopology();
   }
 
   /** Whether all the counts are as they were. */
@@ -45,33 +47,29 @@ public final class TopologyScan {
   /** Whether nodes have come and gone within the same locations, if at all. */
   public boolean holdsButForNodes() {
     return topology.getNumOfRacks() == racks
-        && topology.getNumOfNonEmptyRacks() == racksInService
-        && !hasBranched();
+        && Topologies.racksInService(topology) == racksInService
+        && (shared == null || Topologies.leavesUnder(shared) == topology.getNumOfLeaves());
   }
 
-  /** Whether the racks or zones that a block could use are as they were, or plenty anyway. */
+  /** Whether the racks are as they were, or so many that one more changes no verdict. */
   public boolean holdsForRacks() {
-    int now = topology.getNumOfNonEmptyRacks();
-    return (now == racksInService || Math.min(now, racksInService) > PLENTY_OF_RACKS)
-        && !hasBranched();
-  }
-
-  private boolean hasBranched() {
-    return trunk != null && trunk.getNumOfLeaves() != topology.getNumOfLeaves();
+    int now = Topologies.racksInService(topology);
+    return (now == racksInService || Math.min(now, racksInService) > 32)
+        && (shared == null || Topologies.leavesUnder(shared) == topology.getNumOfLeaves());
   }
 
   // Unlike getLeaves, getDatanodesInRack takes the topology's lock, and works for any inner node.
-  private void walk(String path, boolean onTrunk, Set<Node> seen) {
+  private void walk(String path, boolean allShareIt, Set<Node> seen) {
     List<Node> children = topology.getDatanodesInRack(path);
     // Before Hadoop 3.4, this is the answer for a rack that has just lost its last node.
     if (children == null) {
       return;
     }
     for (Node child : children) {
-      if (child instanceof InnerNode) {
-        boolean only = onTrunk && children.size() == 1;
+      if (Topologies.isInner(child)) {
+        boolean only = allShareIt && children.size() == 1;
         if (only) {
-          trunk = (InnerNode) child;
+          shared = child;
         }
         walk(NodeBase.getPath(child), only, seen);
       } else if (seen.add(child) && child instanceof DatanodeInfo) {

@@ -1,32 +1,51 @@
 package strew.internal.mirror;
 
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.net.NetworkTopology;
 import strew.internal.bridge.Native;
+import strew.internal.hadoop.NodeStorages;
+import strew.internal.hadoop.SetupException;
+import strew.internal.hadoop.TopologyChanges;
 import strew.internal.hadoop.TopologyScan;
 import strew.internal.metrics.Counter;
 
 /**
- * Keeps Rust's picture of one topology up to date. All the policies on that topology share it.
+ * Keeps Rust's copy of one topology up to date, under one configuration. The two policies that
+ * Hadoop builds together share a mirror.
  *
- * <p>Whichever thread finds the snapshot wanting builds the next, and the first to finish wins. No
- * thread waits for another.
+ * <p>Whichever thread finds the snapshot out of date builds the next, and the first to finish wins.
+ * No thread waits for another.
  */
 public final class Mirror {
   /** While nodes change faster than snapshots are built, a call settles for the last of these. */
   public static final int ATTEMPTS = 4;
 
   public final AtomicReference<Snapshot> current = new AtomicReference<>();
-  public final MirrorRefresher refresher = new MirrorRefresher(this);
+
+  final MirrorRefresher refresher = new MirrorRefresher(this);
+
+  /** Null unless a NameNode built this mirror for its own policies. */
+  final NameNodeUse use;
 
   private final NetworkTopology topology;
+  private final TopologyChanges changes;
+
+  /** Null unless this is the Mover's mirror, whose nodes do not say what storages they have. */
+  private final Map<String, NodeStorages> moverStorages;
 
   /** Builds that have failed in a row. */
   private final AtomicInteger failures = new AtomicInteger();
 
-  public Mirror(NetworkTopology topology) {
+  Mirror(NetworkTopology topology, NameNodeUse use, Map<String, NodeStorages> moverStorages) {
     this.topology = topology;
+    this.use = use;
+    this.moverStorages = moverStorages;
+    changes = TopologyChanges.of(topology);
   }
 
   /** Counts a call's attempts, so that no fault can keep it spinning under the NameNode's lock. */
@@ -37,18 +56,35 @@ public final class Mirror {
     return attempt + 1;
   }
 
-  /** A snapshot that passes the quick look. */
+  /** A snapshot that agrees with the topology's counts. Each call starts with this. */
   public Snapshot checkCounts() {
     Snapshot snapshot = current.get();
-    for (int attempt = 0; attempt < ATTEMPTS && !snapshot.seemsCurrent(); attempt++) {
+    for (int attempt = 0; attempt < ATTEMPTS && !snapshot.countsHold(); attempt++) {
       snapshot = rebuild(snapshot);
     }
     return snapshot;
   }
 
+  /**
+   * For a result that a node unknown to the snapshot could improve: the same snapshot if there is no
+   * such node, else a newer one.
+   *
+   * <p>On some clusters that is every result. So a large cluster's nodes are all checked only if one
+   * has joined, left, moved or become usable since they last were. That leaves two changes to the
+   * timer: a working node's new storage type, and a new upgrade domain for nodes that no call meets.
+   */
+  public Snapshot recheck(Snapshot seen) {
+    boolean unchanged =
+        seen.size() > Snapshot.SMALL_CLUSTER
+            && seen.checkedAt == changes.count()
+            && seen.unusableNodesStaySo()
+            && current.get() == seen;
+    return unchanged ? seen : checkAllNodes(seen);
+  }
+
   /** The same snapshot if every node is as it says, else a newer one. */
   public Snapshot checkAllNodes(Snapshot seen) {
-    return seen.isCurrent() ? seen : rebuild(seen);
+    return isCurrent(seen) ? seen : rebuild(seen);
   }
 
   /** A newer snapshot than this one, for a call. */
@@ -60,11 +96,77 @@ public final class Mirror {
     return rebuildAnyway(seen);
   }
 
-  /** The same, for the timer. */
-  public Snapshot rebuildAnyway(Snapshot seen) {
+  /**
+   * Applies the {@code strew.*} keys of a freshly read configuration, and the host map that they
+   * name, in one step. It waits for a map that has just changed to stay as it is for two seconds,
+   * and up to ten seconds for each answer from its file system.
+   *
+   * @param checkOnly whether to stop short of applying anything
+   * @return a line for each thing that changes
+   * @throws SetupException if a key or the map is bad. Nothing has changed then.
+   */
+  public List<String> reload(Configuration conf, boolean checkOnly) throws SetupException {
+    return refresher.reload(conf, checkOnly);
+  }
+
+  /** The settings and the host map that calls now follow. */
+  public StrewConfig config() {
+    return current.get().config;
+  }
+
+  /** Why the host map's file, as it now stands, is not in use; or null. */
+  public String hostMapRefusal() {
+    return refresher.refusal;
+  }
+
+  /** Whether this is the Mover's mirror. Its nodes offer only the types on which they have room. */
+  public boolean isForMover() {
+    return moverStorages != null;
+  }
+
+  /** Whether a running NameNode places blocks with this mirror. */
+  boolean isInForce() {
+    return use != null && use.isInForce();
+  }
+
+  /** The timer's work. It never waits on the host map's file. */
+  void tick() {
+    boolean inForce = isInForce();
+    if (inForce) {
+      refresher.pollHostMap();
+    }
+    Snapshot snapshot = current.get();
+    if (failures.get() > 0 || !isCurrent(snapshot) || snapshot.weightsHaveDrifted()) {
+      snapshot = rebuildAnyway(snapshot);
+    }
+    if (inForce) {
+      use.report(snapshot);
+    }
+  }
+
+  /** Makes calls follow another configuration. */
+  void apply(StrewConfig config) {
+    Snapshot seen;
+    do {
+      seen = current.get();
+    } while (!replace(seen, build(config.id, config, seen)));
+  }
+
+  private boolean isCurrent(Snapshot seen) {
+    long count = changes.count();
+    if (!seen.allNodesAreCurrent()) {
+      return false;
+    }
+    if (seen.checkedAt != count) {
+      seen.checkedAt = count;
+    }
+    return true;
+  }
+
+  private Snapshot rebuildAnyway(Snapshot seen) {
     try {
       if (current.get() == seen) {
-        replace(seen, seen.next(new TopologyScan(topology)));
+        replace(seen, build(seen.id, seen.config, seen));
       }
     } catch (Native.Retired e) {
       return current.get();
@@ -75,17 +177,14 @@ public final class Mirror {
     return current.get();
   }
 
-  /** Whether the last build failed. */
-  public boolean isFailing() {
-    return failures.get() > 0;
-  }
-
-  /** Puts new rules into force. */
-  public void apply(StrewConfig config) {
-    Snapshot seen;
-    do {
-      seen = current.get();
-    } while (!replace(seen, Snapshot.of(config, new TopologyScan(topology), seen)));
+  private Snapshot build(long base, StrewConfig config, Snapshot before) {
+    long count = changes.count();
+    TopologyScan scan = new TopologyScan(topology);
+    List<MirroredNode> nodes =
+        Snapshot.read(scan, before, isForMover() ? moverStorages : Collections.emptyMap());
+    Snapshot snapshot = new Snapshot(base, config, scan, nodes, before);
+    snapshot.checkedAt = count;
+    return snapshot;
   }
 
   private boolean replace(Snapshot seen, Snapshot next) {

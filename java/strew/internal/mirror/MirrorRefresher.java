@@ -1,133 +1,90 @@
 package strew.internal.mirror;
 
 import java.io.IOException;
-import java.nio.file.InvalidPathException;
+import java.util.List;
+import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hdfs.DFSConfigKeys;
-import strew.internal.bridge.ControlRequest;
-import strew.internal.bridge.Loader;
-import strew.internal.bridge.Native;
-import strew.internal.bridge.Wire;
 import strew.internal.hadoop.Log;
 import strew.internal.hadoop.SetupException;
 import strew.internal.metrics.Counter;
+import strew.internal.metrics.Fallbacks;
 
-/** A mirror's upkeep, all of it off the placement path: settings, host map, weights and advice. */
+/** Brings new keys and new versions of the host map into a mirror, off the placement path. */
 final class MirrorRefresher {
-  private static final String LIBRARY_KEY = "strew.library.path";
-  private static final String MAP_KEY = "strew.host-map.file";
-  private static final String REPLICATED_KEY = DFSConfigKeys.DFS_BLOCK_REPLICATOR_CLASSNAME_KEY;
-  private static final String STRIPED_KEY = DFSConfigKeys.DFS_BLOCK_PLACEMENT_EC_CLASSNAME_KEY;
-  private static final String STRIPED_CLASS = "strew.ErasureCodedPolicy";
+  /** Why the host map's file, as it now stands, is not in use; or null. */
+  volatile String refusal;
 
   private final Mirror mirror;
-  private final SetupWarnings warnings = new SetupWarnings();
-  private HostMapFile file;
-  private boolean live;
-  private boolean stockErasureCoding;
+
+  /** Null if there is no host map. */
+  private volatile HostMapFile file;
+
+  /** The look at the file that is under way, or the last one. Only the timer uses it. */
+  private Future<?> poll;
 
   MirrorRefresher(Mirror mirror) {
     this.mirror = mirror;
   }
 
-  /** Puts a configuration into force. If it fails, nothing has changed. */
-  synchronized void configure(Configuration conf, boolean forNameNode) throws SetupException {
-    String striped = conf.getTrimmed(STRIPED_KEY, "");
-    if (conf.getTrimmed(REPLICATED_KEY, "").equals(STRIPED_CLASS)) {
-      throw wrongClass(REPLICATED_KEY, STRIPED_CLASS, "strew.HostAwarePolicy");
-    } else if (striped.matches("strew\\.(Rack|Host)AwarePolicy")) {
-      throw wrongClass(STRIPED_KEY, striped, STRIPED_CLASS);
+  /** If this fails, nothing has changed. The lock is never held while the file is read. */
+  synchronized void apply(ConfigChange change) {
+    if (mirror.current.get() == null || !change.lines().isEmpty()) {
+      mirror.apply(change.config);
     }
-    Loader.load(conf.get(LIBRARY_KEY));
-    String path = conf.getTrimmed(MAP_KEY, "");
-    try (StrewConfig keys = StrewConfig.of(conf)) {
-      if (path.isEmpty()) {
-        mirror.apply(keys);
-        file = null;
-      } else {
-        file = applyWithMap(keys, path);
+    file = change.file;
+    refusal = null;
+  }
+
+  /** See {@link Mirror#reload}. */
+  List<String> reload(Configuration conf, boolean checkOnly) throws SetupException {
+    try (ConfigChange change = ConfigChange.of(StrewConfig.keysOf(conf), mirror)) {
+      if (!checkOnly) {
+        apply(change);
+        change.log();
       }
-    } catch (Native.Refused e) {
-      throw new SetupException("Strew cannot start. " + e.getMessage(), e);
-    }
-    live = forNameNode;
-    stockErasureCoding = !striped.equals(STRIPED_CLASS);
-  }
-
-  synchronized void tick() {
-    if (file != null && file.hasSettled()) {
-      reload();
-    }
-    Snapshot snapshot = mirror.current.get();
-    if (mirror.isFailing() || !snapshot.isCurrent() || snapshot.weightsHaveDrifted()) {
-      snapshot = mirror.rebuildAnyway(snapshot);
-    }
-    if (live) {
-      warnings.consider(snapshot, stockErasureCoding);
+      return change.lines();
     }
   }
 
-  private HostMapFile applyWithMap(StrewConfig keys, String path) throws SetupException {
+  /** Has another thread look at the host map's file, unless the last look has not ended. */
+  void pollHostMap() {
+    HostMapFile watched = file;
+    if (watched != null && (poll == null || poll.isDone())) {
+      poll = HostMapFile.THREADS.submit(() -> poll(watched));
+    }
+  }
+
+  private void poll(HostMapFile watched) {
     try {
-      HostMapFile map = new HostMapFile(path);
-      try (StrewConfig config = keys.with(map.read())) {
-        mirror.apply(config);
+      if (watched.hasSettled()) {
+        try (ConfigChange change = new ConfigChange(mirror.config().keys, watched, mirror)) {
+          applyIfWatched(change);
+        }
       }
-      return map;
-    } catch (IOException | InvalidPathException | Native.Refused e) {
-      throw new SetupException(
-          "Strew cannot use the host map "
-              + path
-              + ": "
-              + cause(e)
-              + ". Mend the file, or "
-              + MAP_KEY
-              + ".",
-          e);
+    } catch (IOException | RuntimeException e) {
+      refuseIfWatched(watched, ConfigChange.cause(e));
+    } catch (Error e) {
+      Fallbacks.log("reading the host map; it tries again when the file changes", e);
     }
   }
 
-  private void reload() {
-    try (StrewConfig config = mirror.current.get().config.with(file.read())) {
-      compareWith(config);
-      mirror.apply(config);
-    } catch (IOException | RuntimeException e) {
-      Counter.FAILED_RELOADS.add(1);
+  /** A reload that came in between has its own reading of the file, and newer keys. */
+  private synchronized void applyIfWatched(ConfigChange change) {
+    if (change.file == file) {
+      apply(change);
+      change.log();
+    }
+  }
+
+  private synchronized void refuseIfWatched(HostMapFile watched, String cause) {
+    if (watched == file) {
       Log.LOG.warn(
           "Strew keeps the last good host map, as it cannot use {}: {}. It tries again when the"
               + " file changes.",
-          file,
-          cause(e));
+          watched,
+          cause);
+      refusal = cause;
+      Counter.FAILED_RELOADS.add(1);
     }
-  }
-
-  private void compareWith(StrewConfig config) {
-    for (int attempt = 1; ; attempt = Mirror.after(attempt)) {
-      Snapshot snapshot = mirror.checkAllNodes(mirror.current.get());
-      try {
-        Native.ask(
-            Wire.COMPARE,
-            snapshot.id,
-            MirroredNode.describeAll(new ControlRequest().number(config.id), snapshot.nodesById()));
-        return;
-      } catch (Native.Retired e) {
-        continue;
-      }
-    }
-  }
-
-  private static String cause(Exception e) {
-    return e instanceof Native.Refused ? e.getMessage().replaceFirst("\\.$", "") : e.toString();
-  }
-
-  private static SetupException wrongClass(String key, String given, String right) {
-    return new SetupException(
-        "Strew cannot start: "
-            + given
-            + " is not made for "
-            + key
-            + ". Set that to "
-            + right
-            + ".");
   }
 }

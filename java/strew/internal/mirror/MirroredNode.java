@@ -1,13 +1,10 @@
 package strew.internal.mirror;
 
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Objects;
-import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
 import strew.internal.bridge.ControlRequest;
-import strew.internal.bridge.Wire;
 import strew.internal.hadoop.DataNodes;
 import strew.internal.hadoop.NodeStorages;
 
@@ -15,24 +12,31 @@ import strew.internal.hadoop.NodeStorages;
 public final class MirroredNode {
   public final DatanodeInfo node;
 
-  /** The same object, or null where the node is only a description. */
+  /** The same object, or null where the node is not a NameNode's own record. */
   public final DatanodeDescriptor descriptor;
 
-  /** Set once, before the snapshot is shared. */
+  /** Its id in Rust. Set once, before the snapshot is shared. */
   public int id;
 
+  /** Its address and transfer port. */
+  final String endpoint;
+
   private final String name;
-  private final String endpoint;
   private final String location;
   private final String upgradeDomain;
   private final DataNodes.AdminState state;
   private final NodeStorages mirrored;
 
-  /** Any thread may replace it. They are immutable, and a lost write costs one more reading. */
+  /** Any thread may replace it. Readings are immutable, and a lost write costs one more. */
   private NodeStorages latest;
 
-  /** Reads a node. {@code before} is its entry in the last snapshot, if it had one. */
+  /** Reads a node. {@code before} is its entry in the last snapshot, or null. */
   public MirroredNode(DatanodeInfo node, MirroredNode before) {
+    this(node, before, NodeStorages.UNKNOWN);
+  }
+
+  /** The same. {@code reported} is used where the node is not a NameNode's own record. */
+  MirroredNode(DatanodeInfo node, MirroredNode before, NodeStorages reported) {
     this.node = node;
     descriptor = node instanceof DatanodeDescriptor ? (DatanodeDescriptor) node : null;
     name = node.getHostName();
@@ -41,7 +45,7 @@ public final class MirroredNode {
     upgradeDomain = DataNodes.upgradeDomain(node);
     state = DataNodes.adminState(node);
     if (descriptor == null) {
-      latest = NodeStorages.NONE;
+      latest = reported;
     } else {
       latest = before != null ? before.disks() : NodeStorages.of(descriptor);
     }
@@ -55,7 +59,11 @@ public final class MirroredNode {
             && upgradeDomain == DataNodes.upgradeDomain(given)
             && endpoint == given.getXferAddr()
             && name == given.getHostName()
-        || readsAs(given);
+        || isAt(
+            given.getHostName(),
+            given.getXferAddr(),
+            given.getNetworkLocation(),
+            DataNodes.upgradeDomain(given));
   }
 
   /** Whether it is still in the topology, in the same place. */
@@ -71,37 +79,10 @@ public final class MirroredNode {
 
   /** Whether all that Rust has for it still holds, but for its weight. */
   public boolean isCurrent() {
-    return isInPlace() && DataNodes.adminState(node) == state && disks().types == mirrored.types;
+    return isInPlace() && DataNodes.adminState(node) == state && disks().hasTypesOf(mirrored);
   }
 
-  /** Whether another reading of the node, which may be null, differs in nothing but its weight. */
-  boolean hasLayoutOf(MirroredNode other) {
-    return other != null
-        && Objects.equals(name, other.name)
-        && Objects.equals(endpoint, other.endpoint)
-        && Objects.equals(location, other.location)
-        && Objects.equals(upgradeDomain, other.upgradeDomain)
-        && state == other.state
-        && mirrored.types == other.mirrored.types;
-  }
-
-  /** Whether it had joined, but not yet reported a storage. */
-  public boolean awaitsStorageReport() {
-    return descriptor != null && mirrored.storages.length == 0;
-  }
-
-  /** The node's own total, which leaves out provided storage, can spare a walk over its disks. */
-  public boolean mayHaveRoom(StorageType type, long least) {
-    return descriptor != null
-        && (descriptor.getRemaining() >= least
-            || type == StorageType.PROVIDED
-            || awaitsStorageReport());
-  }
-
-  public boolean weightHasDrifted(boolean freeSpaceCounts) {
-    return disks().hasDriftedFrom(mirrored, freeSpaceCounts);
-  }
-
+  /** Its storages as of its last heartbeat. */
   public NodeStorages disks() {
     NodeStorages disks = latest;
     if (descriptor != null && !disks.isCurrentFor(descriptor)) {
@@ -111,47 +92,43 @@ public final class MirroredNode {
     return disks;
   }
 
-  /** A message that lists these nodes, after whatever it holds. */
-  public static ControlRequest describeAll(ControlRequest message, Collection<MirroredNode> nodes) {
-    message.number(nodes.size());
-    nodes.forEach(node -> node.describe(message));
-    return message;
-  }
-
-  public void describe(ControlRequest message) {
-    // If these two have changed since, so has the endpoint, and the next look shows it.
-    message
-        .text(name)
-        .text(node.getIpAddr())
-        .number(node.getXferPort())
-        .text(location)
-        .text(upgradeDomain);
-    message.number(service()).number(mirrored.types);
-    Arrays.stream(mirrored.space).forEach(message::number);
-  }
-
-  /** Describes a machine that is no DataNode. Hadoop names it by its address. */
-  public static ControlRequest describeClient(String name, String location) {
-    ControlRequest message =
-        new ControlRequest().text(name).text(name).number(0).text(location).text(null);
-    return message.number(Wire.SERVICE_NORMAL).number(0);
-  }
-
-  private boolean readsAs(DatanodeInfo given) {
-    return Objects.equals(location, given.getNetworkLocation())
-        && Objects.equals(upgradeDomain, DataNodes.upgradeDomain(given))
-        && Objects.equals(endpoint, given.getXferAddr())
-        && Objects.equals(name, given.getHostName());
-  }
-
-  private int service() {
-    switch (state) {
-      case NORMAL:
-        return Wire.SERVICE_NORMAL;
-      case MAINTENANCE:
-        return Wire.SERVICE_MAINTENANCE;
-      default:
-        return Wire.SERVICE_DECOMMISSIONING;
+  /** Appends a list of these nodes to a request, as Rust was told about them. */
+  public static ControlRequest describeAll(ControlRequest request, Collection<MirroredNode> nodes) {
+    request.number(nodes.size());
+    for (MirroredNode it : nodes) {
+      // If the address or the port has changed since, so has the endpoint, and isCurrent shows it.
+      String address = it.node.getIpAddr();
+      int port = it.node.getXferPort();
+      request.node(it.name, address, port, it.location, it.upgradeDomain, it.state, it.mirrored);
     }
+    return request;
+  }
+
+  /** Whether another reading of the node, which may be null, differs in nothing but its weight. */
+  boolean hasLayoutOf(MirroredNode other) {
+    return other != null
+        && other.isAt(name, endpoint, location, upgradeDomain)
+        && state == other.state
+        && mirrored.hasTypesOf(other.mirrored);
+  }
+
+  boolean wasInService() {
+    return state == DataNodes.AdminState.NORMAL;
+  }
+
+  /** Whether it had joined, but had reported no working storage. */
+  boolean hadNoStorage() {
+    return descriptor != null && mirrored.types == 0;
+  }
+
+  boolean weightHasDrifted(boolean freeSpaceCounts) {
+    return disks().hasDriftedFrom(mirrored, freeSpaceCounts);
+  }
+
+  private boolean isAt(String otherName, String otherEndpoint, String path, String domain) {
+    return Objects.equals(location, path)
+        && Objects.equals(upgradeDomain, domain)
+        && Objects.equals(endpoint, otherEndpoint)
+        && Objects.equals(name, otherName);
   }
 }

@@ -13,47 +13,47 @@ final class SetupWarnings {
   /** While DataNodes are still registering, a cluster has weaknesses that pass by themselves. */
   private static final long LASTING_MILLIS = 3000;
 
-  private Map<Long, Advice> byTopic = new HashMap<>();
+  private Map<Long, Warning> byTopic = new HashMap<>();
+
+  /** The id of the snapshot that the warnings are about. */
   private long askedAbout;
 
-  void consider(Snapshot snapshot, boolean stockErasureCoding) {
+  void consider(Snapshot snapshot) {
     if (snapshot.id != askedAbout) {
       try {
-        update(
-            Native.ask(
-                Wire.ADVISE, snapshot.id, new ControlRequest().number(stockErasureCoding ? 1 : 0)));
+        update(Native.ask(Wire.ADVISE, snapshot.id, new ControlRequest()));
       } catch (Native.Retired e) {
         return;
       }
       askedAbout = snapshot.id;
     }
-    for (Advice advice : byTopic.values()) {
-      if (!advice.logged && Time.monotonicNow() - advice.since >= LASTING_MILLIS) {
-        Native.log(advice.level, advice.text);
-        advice.logged = true;
+    for (Warning warning : byTopic.values()) {
+      if (!warning.logged && Time.monotonicNow() - warning.since >= LASTING_MILLIS) {
+        Native.log(warning.level, warning.text);
+        warning.logged = true;
       }
     }
   }
 
-  private void update(ControlResponse answer) {
-    Map<Long, Advice> now = new HashMap<>();
-    for (long count = answer.number(); count > 0; count--) {
-      long topic = answer.number();
-      Advice advice = new Advice(answer.number(), answer.text());
-      Advice before = byTopic.get(topic);
-      now.put(topic, before != null && before.text.equals(advice.text) ? before : advice);
+  private void update(ControlResponse response) {
+    Map<Long, Warning> now = new HashMap<>();
+    for (long count = response.number(); count > 0; count--) {
+      long topic = response.number();
+      Warning warning = new Warning(response.number(), response.text());
+      Warning before = byTopic.get(topic);
+      now.put(topic, before != null && before.text.equals(warning.text) ? before : warning);
     }
     byTopic = now;
   }
 
   /** One warning. */
-  private static final class Advice {
+  private static final class Warning {
     final long level;
     final String text;
     final long since = Time.monotonicNow();
     boolean logged;
 
-    Advice(long level, String text) {
+    Warning(long level, String text) {
       this.level = level;
       this.text = text;
     }

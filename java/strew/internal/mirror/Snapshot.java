@@ -3,31 +3,38 @@ package strew.internal.mirror;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.net.Node;
 import strew.internal.bridge.ControlRequest;
 import strew.internal.bridge.ControlResponse;
 import strew.internal.bridge.Native;
 import strew.internal.bridge.Wire;
+import strew.internal.hadoop.DataNodes;
+import strew.internal.hadoop.NodeStorages;
 import strew.internal.hadoop.TopologyScan;
 
-/** Java's half of one immutable mirror: the nodes behind Rust's ids. */
+/** One immutable version of a mirror. This is Java's half: the nodes behind Rust's ids. */
 public final class Snapshot {
+  /**
+   * Up to this many nodes, a rebuild takes about as long as a few RPCs, and checking every node
+   * about as long as one of stock's calls.
+   */
+  static final int SMALL_CLUSTER = 256;
+
   /** Bounds the memory for clients' places. */
   private static final int MAX_CLIENTS = 1 << 15;
 
-  /** A mirror of this many nodes takes about as long to build as a few RPCs. */
-  private static final int QUICK_TO_REBUILD = 256;
-
   private static final AtomicLong LAYOUT_VERSIONS = new AtomicLong();
 
-  /** Rust's name for its half. */
+  /** The id of Rust's half. */
   public final long id;
 
   /**
@@ -42,13 +49,16 @@ public final class Snapshot {
   public final TopologyScan scan;
 
   public final long nativeBytes;
+
+  /** How many nodes the host map gives no host. */
   public final long unmapped;
 
+  /** The topology's count of changes when every node was last found to be current. */
+  volatile long checkedAt = -1;
+
   private final MirroredNode[] nodesById;
-
-  /** They have no weight until Rust hears of their disks. */
-  private final MirroredNode[] awaitingStorages;
-
+  private final MirroredNode[] withoutStorage;
+  private final DatanodeInfo[] outOfService;
   private final IdentityHashMap<Node, MirroredNode> byIdentity;
 
   /** Clients and fsck pass copies. */
@@ -56,16 +66,24 @@ public final class Snapshot {
 
   private final Map<String, Client> clients = new ConcurrentHashMap<>();
 
-  /** Mirrors nodes under the settings and host map of Rust's mirror {@code base}. */
-  private Snapshot(
+  /**
+   * Mirrors nodes under the settings and host map of Rust's snapshot {@code base}.
+   *
+   * @param before the snapshot that this one follows, or null
+   */
+  Snapshot(
       long base, StrewConfig config, TopologyScan scan, List<MirroredNode> nodes, Snapshot before) {
-    boolean sameLayout = before != null && before.config == config && before.hasLayoutOf(nodes);
-    layoutVersion = sameLayout ? before.layoutVersion : LAYOUT_VERSIONS.incrementAndGet();
     this.config = config;
     this.scan = scan;
+    boolean sameLayout = before != null && before.config == config && before.hasLayoutOf(nodes);
+    layoutVersion = sameLayout ? before.layoutVersion : LAYOUT_VERSIONS.incrementAndGet();
     nodesById = new MirroredNode[nodes.size()];
-    awaitingStorages =
-        nodes.stream().filter(MirroredNode::awaitsStorageReport).toArray(MirroredNode[]::new);
+    withoutStorage = nodes.stream().filter(MirroredNode::hadNoStorage).toArray(MirroredNode[]::new);
+    outOfService =
+        nodes.stream()
+            .filter(entry -> !entry.wasInService())
+            .map(entry -> entry.node)
+            .toArray(DatanodeInfo[]::new);
     // Sparse, so that most lookups take one step.
     byIdentity = new IdentityHashMap<>(4 * nodesById.length);
     byEquality = new HashMap<>(2 * nodesById.length);
@@ -75,30 +93,22 @@ public final class Snapshot {
         byEquality.put(entry.node, entry);
       }
     }
-    ControlResponse answer =
+    ControlResponse response =
         Native.ask(Wire.BUILD, base, MirroredNode.describeAll(new ControlRequest(), nodes));
-    id = answer.number();
-    nativeBytes = answer.number();
-    unmapped = answer.number();
+    id = response.number();
+    nativeBytes = response.number();
+    unmapped = response.number();
     for (int i = 0; i < nodesById.length; i++) {
-      nodesById[i] = nodes.get((int) answer.number());
+      nodesById[i] = nodes.get((int) response.number());
       nodesById[i].id = i;
     }
   }
 
-  /** Mirrors a topology under new rules. {@code before} may be null. */
-  public static Snapshot of(StrewConfig config, TopologyScan scan, Snapshot before) {
-    return new Snapshot(config.id, config, scan, read(scan.nodes, before), before);
-  }
-
-  /** Mirrors a topology again. */
-  public Snapshot next(TopologyScan now) {
-    return new Snapshot(id, config, now, read(now.nodes, this), this);
-  }
-
-  /** Mirrors just these nodes. */
+  /** Mirrors just these nodes, under the same settings. The caller retires the result. */
   public Snapshot only(Collection<DatanodeInfo> nodes) {
-    return new Snapshot(id, config, null, read(nodes, null), null);
+    List<MirroredNode> entries =
+        nodes.stream().map(node -> new MirroredNode(node, null)).collect(Collectors.toList());
+    return new Snapshot(id, config, null, entries, null);
   }
 
   /** Frees Rust's half. Calls that are using it finish first. */
@@ -110,12 +120,13 @@ public final class Snapshot {
     return nodesById.length;
   }
 
+  /** The entry with this id. */
   public MirroredNode entry(int node) {
     return nodesById[node];
   }
 
   public List<MirroredNode> nodesById() {
-    return Arrays.asList(nodesById);
+    return Collections.unmodifiableList(Arrays.asList(nodesById));
   }
 
   /** The entry for a node or a copy of it, or null. */
@@ -124,44 +135,69 @@ public final class Snapshot {
     return entry != null ? entry : findCopy(node);
   }
 
-  /**
-   * The quick look, for each call. A node that joins a known location only waits for its share, so
-   * where a rebuild would hold calls up, that is left to the timer. Any result that such a node
-   * could improve is doubtful, and gets the full look.
-   */
-  public boolean seemsCurrent() {
-    return nodesById.length > QUICK_TO_REBUILD
-        ? scan.holdsButForNodes()
-        : scan.holds() && allCurrent(awaitingStorages);
-  }
-
-  /** The look at every node. */
-  public boolean isCurrent() {
-    return scan.holds() && allCurrent(nodesById);
-  }
-
-  public boolean weightsHaveDrifted() {
-    return Arrays.stream(nodesById).anyMatch(entry -> entry.weightHasDrifted(config.byFreeSpace));
-  }
-
-  /** Where a writer that is none of the members stands, as a {@code CLIENT} word. */
-  public long locate(Node writer) {
-    String location = String.valueOf(writer.getNetworkLocation());
+  /** The host and the rack of a machine that is no mirrored node, as a {@code CLIENT} word. */
+  public long locate(Node machine) {
+    String location = String.valueOf(machine.getNetworkLocation());
+    // Hadoop names a client by its address.
     String name =
-        writer instanceof DatanodeInfo ? ((DatanodeInfo) writer).getIpAddr() : writer.getName();
+        machine instanceof DatanodeInfo ? ((DatanodeInfo) machine).getIpAddr() : machine.getName();
     // Without a host map the name tells nothing, and all clients of a rack share an entry.
-    String key = config.hasHostMap ? String.valueOf(name) : location;
+    String key = config.hasHostMap() ? String.valueOf(name) : location;
     Client client = clients.get(key);
     if (client == null || !client.location.equals(location)) {
-      ControlResponse answer =
-          Native.ask(Wire.LOCATE, id, MirroredNode.describeClient(name, location));
-      client = new Client(location, answer.number());
+      ControlRequest request =
+          new ControlRequest()
+              .node(name, name, 0, location, null, DataNodes.AdminState.NORMAL, NodeStorages.UNKNOWN);
+      client = new Client(location, Native.ask(Wire.LOCATE, id, request).number());
       if (clients.size() >= MAX_CLIENTS) {
         clients.clear();
       }
       clients.put(key, client);
     }
     return client.word;
+  }
+
+  /** Reads each node of a scan. {@code before} may be null. */
+  static List<MirroredNode> read(
+      TopologyScan scan, Snapshot before, Map<String, NodeStorages> reported) {
+    List<MirroredNode> entries = new ArrayList<>(scan.nodes.size());
+    for (DatanodeInfo node : scan.nodes) {
+      entries.add(
+          new MirroredNode(
+              node,
+              before == null ? null : before.byIdentity.get(node),
+              reported.getOrDefault(node.getDatanodeUuid(), NodeStorages.UNKNOWN)));
+    }
+    return entries;
+  }
+
+  /**
+   * The check that each call makes. A node that joins a known location only waits for its share, so
+   * on a large cluster that is left to the timer. Rust asks for a recheck of any result that such a
+   * node could improve.
+   */
+  boolean countsHold() {
+    return nodesById.length > SMALL_CLUSTER
+        ? scan.holdsButForNodes()
+        : scan.holds() && allCurrent(withoutStorage);
+  }
+
+  boolean allNodesAreCurrent() {
+    return scan.holds() && allCurrent(nodesById);
+  }
+
+  /** Whether every node that could take no replica still cannot. */
+  boolean unusableNodesStaySo() {
+    for (DatanodeInfo node : outOfService) {
+      if (DataNodes.isInService(node)) {
+        return false;
+      }
+    }
+    return allCurrent(withoutStorage);
+  }
+
+  boolean weightsHaveDrifted() {
+    return Arrays.stream(nodesById).anyMatch(entry -> entry.weightHasDrifted(config.byFreeSpace));
   }
 
   private boolean hasLayoutOf(List<MirroredNode> nodes) {
@@ -176,21 +212,13 @@ public final class Snapshot {
     return hashable ? byEquality.get(node) : null;
   }
 
-  private static boolean allCurrent(MirroredNode[] nodesById) {
-    for (MirroredNode entry : nodesById) {
+  private static boolean allCurrent(MirroredNode[] entries) {
+    for (MirroredNode entry : entries) {
       if (!entry.isCurrent()) {
         return false;
       }
     }
     return true;
-  }
-
-  private static List<MirroredNode> read(Collection<DatanodeInfo> nodes, Snapshot before) {
-    List<MirroredNode> nodesById = new ArrayList<>(nodes.size());
-    for (DatanodeInfo node : nodes) {
-      nodesById.add(new MirroredNode(node, before == null ? null : before.byIdentity.get(node)));
-    }
-    return nodesById;
   }
 
   /** A client's place, and the location for which it was worked out. */

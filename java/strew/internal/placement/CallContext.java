@@ -15,7 +15,7 @@ import strew.internal.metrics.Stopwatch;
 import strew.internal.mirror.MirroredNode;
 import strew.internal.mirror.Snapshot;
 
-/** One thread's way into Rust: its buffer, and all else that it reuses from call to call. */
+/** The buffer that one thread shares with Rust, and all else that it reuses from call to call. */
 public final class CallContext {
   private static final ThreadLocal<CallContext> OWN = ThreadLocal.withInitial(CallContext::new);
 
@@ -29,6 +29,9 @@ public final class CallContext {
   public final Stopwatch moveTimer =
       new Stopwatch(Counter.MOVE_CALLS, Counter.MOVE_SAMPLES, Counter.MOVE_SAMPLED_NANOS);
 
+  /** Whether a node that this call probed is no longer where the snapshot has it. */
+  boolean probedOutdatedNode;
+
   /** Differs from thread to thread, however many start at once. */
   private final long seed = ThreadLocalRandom.current().nextLong();
 
@@ -41,14 +44,16 @@ public final class CallContext {
 
   private CallContext() {}
 
+  /** This thread's context. */
   public static CallContext own() {
     return OWN.get();
   }
 
-  /** Starts on a call. */
+  /** Starts a call. */
   public void begin(int shape, int count) {
     unmirrored = null;
     newUpgradeDomain = false;
+    probedOutdatedNode = false;
     put(Wire.SHAPE, shape);
     put(Wire.COUNT, count);
   }
@@ -75,7 +80,7 @@ public final class CallContext {
     return unmirroredId(snapshot, node);
   }
 
-  /** A mirror without upgrade domains ignores a stranger's, so such a call needs a new mirror. */
+  /** A snapshot without upgrade domains ignores an unmirrored node's, so a new one is needed. */
   public boolean sawNewUpgradeDomain() {
     return newUpgradeDomain;
   }
@@ -94,12 +99,12 @@ public final class CallContext {
     boolean explain = Log.LOG.isDebugEnabled();
     long reply = Native.call(explain ? call | Wire.EXPLAIN : call, snapshot.id, seed);
     if (reply < 0 || explain) {
-      settle(reply);
+      fetchLogOrThrow(reply);
     }
     return reply;
   }
 
-  private static void settle(long reply) {
+  private static void fetchLogOrThrow(long reply) {
     if (reply == Wire.RETIRED) {
       throw Native.Retired.INSTANCE;
     }

@@ -40,10 +40,10 @@ public final class Chooser {
     context.chooseTimer.start();
     for (int attempt = 1; ; attempt = Mirror.after(attempt)) {
       Snapshot snapshot = mirror.checkCounts();
-      boolean suspect;
+      boolean outdated;
       long reply;
       try {
-        suspect = write(request, snapshot, context);
+        outdated = write(request, snapshot, context);
         reply = context.call(Wire.CHOOSE, snapshot);
       } catch (Native.Retired e) {
         continue;
@@ -52,10 +52,9 @@ public final class Chooser {
         prober.answer(context, snapshot, (int) reply & Wire.REPLY_COUNT);
         reply = context.call(Wire.RESUME, snapshot);
       }
-      boolean last = attempt >= Mirror.ATTEMPTS;
-      if ((suspect || (reply & Wire.REPLY_NEEDS_RECHECK) != 0)
-          && !last
-          && mirror.checkAllNodes(snapshot) != snapshot) {
+      if ((outdated || (reply & Wire.REPLY_NEEDS_RECHECK) != 0)
+          && attempt < Mirror.ATTEMPTS
+          && recheck(snapshot, reply, outdated || context.probedOutdatedNode) != snapshot) {
         continue;
       }
       DatanodeStorageInfo[] targets =
@@ -68,6 +67,13 @@ public final class Chooser {
         return targets;
       }
     }
+  }
+
+  /** A short result has cost a pass over the nodes already, so it gets the check of them all. */
+  private Snapshot recheck(Snapshot snapshot, long reply, boolean outdated) {
+    return outdated || (reply & Wire.REPLY_SHORT) != 0
+        ? mirror.checkAllNodes(snapshot)
+        : mirror.recheck(snapshot);
   }
 
   /** Returns whether the writer or a favored node shows the snapshot to be out of date. */
@@ -94,7 +100,7 @@ public final class Chooser {
       }
     }
     if (context.hasUnmirroredNodes()) {
-      // A holder that has moved goes by a stranger's id, and its old one must not be picked.
+      // A holder that has moved is sent as an unmirrored node, and its old id must not be picked.
       for (DatanodeStorageInfo storage : chosen) {
         at = list(context, at, snapshot.find(DataNodes.nodeOf(storage)));
       }
@@ -102,11 +108,11 @@ public final class Chooser {
     context.put(Wire.EXCLUDED, at - start);
 
     start = at;
-    boolean suspect = context.sawNewUpgradeDomain();
+    boolean outdated = context.sawNewUpgradeDomain();
     if (request.favored != null && !request.favored.isEmpty()) {
       for (DatanodeDescriptor node : request.favored) {
         MirroredNode entry = snapshot.find(node);
-        suspect |= isMisjudged(node, entry);
+        outdated |= isOutdated(node, entry);
         at = list(context, at, entry);
       }
     }
@@ -116,7 +122,7 @@ public final class Chooser {
     MirroredNode entry = writer instanceof DatanodeInfo ? snapshot.find(writer) : null;
     context.put(Wire.WRITER, entry == null ? Wire.NONE : entry.id);
     context.put(Wire.CLIENT, entry != null || writer == null ? Wire.NONE : snapshot.locate(writer));
-    return suspect | isMisjudged(writer, entry);
+    return outdated | isOutdated(writer, entry);
   }
 
   private static int list(CallContext context, int at, MirroredNode entry) {
@@ -127,7 +133,7 @@ public final class Chooser {
     return at + 1;
   }
 
-  private static boolean isMisjudged(Node given, MirroredNode entry) {
+  private static boolean isOutdated(Node given, MirroredNode entry) {
     boolean inTopology = given instanceof DatanodeInfo && given.getParent() != null;
     return inTopology && (entry == null || !entry.isCurrent());
   }

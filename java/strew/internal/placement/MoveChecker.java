@@ -28,6 +28,10 @@ public final class MoveChecker {
     context.moveTimer.start();
     for (int attempt = 1; ; attempt = Mirror.after(attempt)) {
       Snapshot snapshot = mirror.checkCounts();
+      if (mirror.isForMover()) {
+        // The answer depends on what other nodes could take the replica.
+        snapshot = mirror.recheck(snapshot);
+      }
       try {
         write(holders, source, target, snapshot, context);
         boolean allowed =
@@ -71,6 +75,7 @@ public final class MoveChecker {
       context.put(at++, context.idOf(snapshot, holder));
     }
     context.put(Wire.LISTED, at - Wire.LIST);
+    context.put(Wire.BY_MOVER, mirror.isForMover() ? 1 : 0);
     context.put(Wire.SOURCE, context.idOf(snapshot, source));
     context.put(Wire.DESTINATION, context.idOf(snapshot, target));
   }

@@ -13,7 +13,7 @@ import strew.internal.hadoop.HadoopConfig;
 import strew.internal.mirror.MirroredNode;
 import strew.internal.mirror.Snapshot;
 
-/** Reads the live facts of the nodes that Rust proposes. */
+/** Reads the live status of the nodes that Rust proposes: room, load, heartbeat and admin state. */
 public final class Prober {
   private final HadoopConfig keys;
   private final FSClusterStats stats;
@@ -25,7 +25,7 @@ public final class Prober {
     loads = stats == null || keys.loadFactor == 0 ? ClusterLoad.IGNORED : ClusterLoad.UNREAD;
   }
 
-  /** Writes the limits that the facts are held to. */
+  /** Writes the limits that Rust holds each node's status to. */
   public void writeChecks(CallContext context, long blockSize) {
     boolean avoidStale = stats != null && DataNodes.avoidsStale(stats);
     context.put(Wire.BLOCK_SIZE, blockSize);
@@ -35,7 +35,7 @@ public final class Prober {
   }
 
   /**
-   * Answers the probes in the buffer. The time goes in waiting for memory, so the facts are read in
+   * Answers the probes in the buffer. The time goes in waiting for memory, so the nodes are read in
    * short passes, within which the processor waits for all the nodes at once.
    */
   public void answer(CallContext context, Snapshot snapshot, int probes) {
@@ -43,23 +43,17 @@ public final class Prober {
     long least = context.get(Wire.LEAST_FREE);
     for (int at = Wire.LIST; at < end; at += Wire.PROBE_WORDS) {
       long probe = context.get(at + Wire.PROBE_TARGET);
-      MirroredNode entry = nodeOf(snapshot, probe);
-      boolean counts = entry.mayHaveRoom(typeOf(probe), least);
+      DatanodeDescriptor node = nodeOf(snapshot, probe).descriptor;
       context.put(
           at + Wire.PROBE_SCHEDULED,
-          counts
-              ? Math.max(0, DataNodes.blocksScheduled(entry.descriptor, typeOf(probe)))
-              : Wire.NONE);
+          node == null ? 0 : Math.max(0, DataNodes.blocksScheduled(node, typeOf(probe))));
     }
-    double ample = Math.max(least, context.get(Wire.BLOCK_SIZE));
+    double unit = Math.max(least, context.get(Wire.BLOCK_SIZE));
     for (int at = Wire.LIST; at < end; at += Wire.PROBE_WORDS) {
       long probe = context.get(at + Wire.PROBE_TARGET);
-      long scheduled = context.get(at + Wire.PROBE_SCHEDULED);
-      context.put(
-          at + Wire.PROBE_FREE,
-          scheduled == Wire.NONE
-              ? 0
-              : free(nodeOf(snapshot, probe), typeOf(probe), least, ample * (scheduled + 2.0)));
+      // More than Rust can ask for: each scheduled block, and this one, with one to spare.
+      double enough = unit * (context.get(at + Wire.PROBE_SCHEDULED) + 2.0);
+      context.put(at + Wire.PROBE_FREE, free(nodeOf(snapshot, probe), typeOf(probe), least, enough));
     }
     boolean avoidStale = context.get(Wire.STALE_AFTER_MS) != Wire.NONE;
     long now = avoidStale ? Time.monotonicNow() : 0;
@@ -71,7 +65,9 @@ public final class Prober {
         context.put(at + Wire.PROBE_FLAGS, 0);
         continue;
       }
-      int flags = entry.isInPlace() && DataNodes.isInService(node) ? Wire.PROBE_IS_PRESENT : 0;
+      boolean inPlace = entry.isInPlace();
+      context.probedOutdatedNode |= !inPlace;
+      int flags = inPlace && DataNodes.isInService(node) ? Wire.PROBE_IS_PRESENT : 0;
       flags |= slow != null && slow.contains(node.getDatanodeUuid()) ? Wire.PROBE_IS_SLOW : 0;
       context.put(at + Wire.PROBE_FLAGS, flags | (keys.loadByVolume ? Wire.PROBE_HAS_VOLUMES : 0));
       if (avoidStale) {
@@ -116,7 +112,10 @@ public final class Prober {
     }
   }
 
-  /** Adds up the storages with at least {@code least}, and stops once more could not matter. */
+  /**
+   * Adds up the storages with at least {@code least} free; {@code NONE} if the type has none that
+   * works. Each storage costs a cache miss, so it stops at {@code enough}, which changes no answer.
+   */
   private static long free(MirroredNode entry, StorageType type, long least, double enough) {
     long sum = Wire.NONE;
     for (DatanodeStorageInfo storage : entry.disks().storages) {

@@ -57,7 +57,7 @@ final class WantedTypes {
     return word;
   }
 
-  /** A storage policy's answer, with the question. */
+  /** What a storage policy wants for a block of this size that holds these types. */
   private static final class Wants {
     final BlockStoragePolicy policy;
     final int total;

@@ -18,8 +18,7 @@ fn specs<'a>(nodes: &[(&'a str, &'a str)]) -> Vec<NodeSpec<'a>> {
 
 /// One rack of these nodes, under the host map with this text.
 fn cluster(map: &str, nodes: &[(&str, &str)]) -> Cluster {
-    let settings = Settings { has_host_map: true, ..Settings::default() };
-    Cluster::new(&settings, &Arc::new(HostMap::parse(map.as_bytes()).unwrap()), &specs(nodes))
+    Cluster::new(&Settings::default(), &Arc::new(HostMap::parse(map.as_bytes()).unwrap()), &specs(nodes))
 }
 
 fn world(levels: &str, locations: &[&str]) -> World {
@@ -123,10 +122,23 @@ fn change(from: &[Option<&str>], to: &[Option<&str>]) -> MapChange {
 fn a_new_map_names_the_nodes_that_moved() {
     let change = |from, to| cluster(from, &TWO).map_change(&cluster(to, &[]), &specs(&TWO));
     assert_eq!(change("dn1 a\ndn2 b", "dn1 a\ndn2 b\ndn3 b"), MapChange::None);
-    let message = "The host map moved 2 DataNode(s): \"dn1.example.com (10.0.0.1:9866)\" from \
+    let message = "The host map moved 2 node(s): \"dn1.example.com (10.0.0.1:9866)\" from \
                    \"a\" to \"b\", \"dn2 (10.0.0.2:9866)\" from no host to \"c\". Strew repairs \
                    any blocks that this puts at risk.";
     assert_eq!(change("dn1 a", "dn1 b\ndn2 c"), MapChange::Moved(message.into()));
+}
+
+#[test]
+fn a_vm_that_moved_while_powered_off_is_named() {
+    let (from, to) = (cluster("dn1 a\ndn2 b\ndn3 c", &TWO), cluster("dn1 a\ndn2 b\ndn3 a", &[]));
+    let MapChange::Moved(message) = from.map_change(&to, &specs(&TWO)) else { panic!() };
+    assert!(message.contains(r#"1 node(s): "dn3" (not running) from "c" to "a""#), "{message}");
+}
+
+#[test]
+fn a_mistyped_third_zone_is_named() {
+    let locations = [vec!["/a/r"; 20], vec!["/b/r"; 20], vec!["/bb/r"]].concat();
+    assert_advises(&world("zone,rack", &locations), Topic::SmallZone, &["1 zone(s)", "\"/bb\""]);
 }
 
 #[test]

@@ -1,31 +1,37 @@
 //! The numbers in control requests and responses.
 
-// Letters, with what each carries and what comes back. A number is eight bytes, big-endian; text
-// is its length and then UTF-8; a list is its length and then its items. A node is: name, address,
-// port, location, upgrade domain, service, the bits of its types, and each one's capacity and free.
+// The kinds of request, with what each carries and what comes back. A number is eight bytes,
+// big-endian; text is its length and then UTF-8; a list is its length and then its items. A node is
+// as `Reader::node` reads it. Each request also names a snapshot, which some kinds ignore.
 
-/// Nothing either way, but for the log records that every answer starts with.
+/// Nothing either way, but for the log records that every response starts with.
 pub const FETCH_LOG: i64 = 10;
-/// The upgrade domain factor, a list of keys with values, and 0, or 1 and the host map's bytes.
-/// Back: the id of a mirror without nodes, and 1 if its weights follow free space.
+/// The upgrade domain factor, a list of keys with values, 1 if there is a host map, and its bytes.
+/// Back: the id of a snapshot without nodes, 1 if its weights follow free space, the number of
+/// hosts in the map, and a list of the keys that take named values, with those values.
 pub const CONFIGURE: i64 = 11;
-/// A list of nodes, for the settings of the named mirror. Back: the new mirror's id, its bytes,
-/// its unmapped nodes, and for each node id its place in the list.
+/// A list of nodes, for the settings of the named snapshot. Back: the new snapshot's id, its bytes,
+/// the number of unmapped nodes, and for each node id its place in the list.
 pub const BUILD: i64 = 12;
-/// Frees the named mirror, once no call is using it.
+/// Frees the named snapshot, once no call is using it.
 pub const RETIRE: i64 = 13;
 /// One node. Back: a `CLIENT` word.
 pub const LOCATE: i64 = 14;
-/// A list of nodes: the strangers of this thread's next call.
+/// A list of nodes: the unmirrored ones of this thread's next call.
 pub const INTRODUCE: i64 = 15;
 /// Back: why this thread's last `CHOOSE` was short.
 pub const SHORTAGE: i64 = 16;
-/// The id of a mirror with a new host map, a list of nodes. Refused, or logs what moves.
+/// The id of a snapshot with a new host map, and a list of nodes. Refused if most lose their host.
+/// Back: a message that names those that move, or empty text.
 pub const COMPARE: i64 = 17;
-/// 1 if erasure coding is left to a stock policy. Back: a list of topic, log level and text.
+/// Back: a list of warnings, each a topic, a log level and text.
 pub const ADVISE: i64 = 18;
+/// Back: for each node id, the lowest id on the same host.
+pub const HOSTS: i64 = 19;
+/// One node. Back: how Rust read it, as text. Only a build for tests answers it.
+pub const ECHO: i64 = 9;
 
-// An answer is a list of log records (level and text), a status, and then the reply or the cause.
+// A response is a list of log records (level and text), a status, and then the reply or the cause.
 pub const ANSWERED: i64 = 0;
 pub const REFUSED: i64 = -3;
 

@@ -66,7 +66,7 @@ impl Java<'_> {
         assert!((taken.len() - given) as i64 <= asked[COUNT].max(0), "more than was asked for");
     }
 
-    pub(super) fn checker(&mut self, call: i64) {
+    pub(super) fn check_call(&mut self, call: i64) {
         let mut words = self.header();
         words[LISTED] += self.dice.below(8);
         if call == TRIM {

@@ -1,8 +1,9 @@
 //! Turns a fuzzer's bytes into values that are mostly plausible, so that calls get past the decoder.
 
 use arbitrary::Unstructured;
+use strew_core::{NodeSpec, Service, Space};
 use strew_wire::layout::*;
-use strew_wire::message::Writer;
+use strew_wire::message::{Reader, Writer};
 
 const EDGES: [i64; 12] = [
     NONE,
@@ -22,6 +23,7 @@ const ODD_TEXTS: [&str; 8] =
     ["", "/", "//a//", "a", "/default-rack", "/line\nbreak\0", "/стойка/🗄", "/a/b/c/d/e/f/g/h/i/j"];
 const LEVELS: [&str; 4] = ["rack", "rack,host", "zone,rack", "zone,rack,host"];
 const WEIGHTS: [&str; 6] = ["", "", "0", "0.5", "1e300", "1e-300"];
+const SERVICES: [Service; 3] = [Service::Normal, Service::Decommissioning, Service::Maintenance];
 const DISK: i64 = 2;
 
 pub struct Dice<'a>(pub Unstructured<'a>);
@@ -54,7 +56,7 @@ impl Dice<'_> {
         if self.one_in(4) { self.below(6) } else { DISK }
     }
 
-    /// Leaves most letters whole; cuts or overwrites part of the others.
+    /// Leaves most requests whole; cuts or overwrites part of the others.
     pub fn damage(&mut self, Writer(mut message): Writer) -> Vec<u8> {
         if self.one_in(16) {
             let at = self.below(message.len()) as usize;
@@ -91,23 +93,32 @@ impl Dice<'_> {
     }
 
     pub fn node(&mut self, message: &mut Writer, index: i64, depth: i64, upgrade_domains: usize) {
-        self.text(message, &format!("dn{index}"));
-        self.text(message, &format!("127.0.0.{index}"));
-        message.number(self.mostly(9866));
         let location: String = (0..depth).map(|_| format!("/{}", self.below(3))).collect();
-        self.text(message, &location);
         let upgrade_domain = "u".repeat(self.below(upgrade_domains) as usize);
-        self.text(message, &upgrade_domain);
-        message.number(if self.one_in(8) { self.below(3) } else { SERVICE_NORMAL });
+        let texts = [format!("dn{index}"), format!("127.0.0.{index}"), location, upgrade_domain];
+        let [name, address, location, upgrade_domain] =
+            texts.each_ref().map(|usual| if self.one_in(64) { self.pick(&ODD_TEXTS) } else { usual });
         let types = if self.one_in(4) { self.below(64) } else { 1 << DISK };
-        message.number(types);
-        for _ in 0..2 * types.count_ones() {
-            let bytes = (self.below(4) + 1) << 40;
-            message.number(self.mostly(bytes));
-        }
+        let node = NodeSpec {
+            name,
+            address,
+            port: self.mostly(9866) as u16,
+            location,
+            upgrade_domain: Some(upgrade_domain).filter(|name| !name.is_empty()),
+            service: if self.one_in(8) { self.pick(&SERVICES) } else { Service::Normal },
+            space: std::array::from_fn(|ordinal| {
+                (types >> ordinal & 1 != 0).then(|| Space { capacity: self.bytes(), free: self.bytes() })
+            }),
+            reported: !self.one_in(4),
+        };
+        let start = message.0.len();
+        message.node(&node);
+        let read = Reader(&message.0[start..]).node().unwrap();
+        assert_eq!(format!("{read:?}"), format!("{node:?}"));
     }
 
-    fn text(&mut self, message: &mut Writer, usual: &str) {
-        message.text(if self.one_in(64) { self.pick(&ODD_TEXTS) } else { usual });
+    fn bytes(&mut self) -> u64 {
+        let usual = (self.below(4) + 1) << 40;
+        self.mostly(usual).max(0) as u64
     }
 }

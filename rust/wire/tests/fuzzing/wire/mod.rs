@@ -1,4 +1,4 @@
-//! Plays a careless Java against the decoder. Whatever it sends, nothing panics, every placement
+//! Stands in for Java, and sends the decoder faulty input too. Whatever it sends, nothing panics, every placement
 //! ends, each reply stays within what Java will index, and each message fits on one log line.
 
 mod calls;
@@ -10,7 +10,7 @@ use strew_wire::layout::*;
 use strew_wire::message::{Reader, Writer};
 use strew_wire::{CallContext, Fault, answer};
 
-/// Returns the calls and letters that were answered, by their numbers in the layout.
+/// Returns the calls and control requests that were answered, by their numbers in the layout.
 pub fn check(input: &[u8]) -> Vec<i64> {
     _ = log::set_logger(&OneLine);
     let mut dice = Dice(Unstructured::new(input));
@@ -51,9 +51,9 @@ impl Java<'_> {
         let mut message = Writer::default();
         match self.dice.below(32) {
             0..=11 => self.choose(),
-            12..=14 => self.checker(VERIFY),
-            15..=19 => self.checker(TRIM),
-            20..=21 => self.checker(MOVE),
+            12..=14 => self.check_call(VERIFY),
+            15..=19 => self.check_call(TRIM),
+            20..=21 => self.check_call(MOVE),
             22 => self.babble(),
             23 => self.rebuild(),
             24 => {
@@ -71,16 +71,13 @@ impl Java<'_> {
                 message.number(next).0.extend(self.dice.nodes(8).0);
                 self.send(COMPARE, message);
             }
-            27 => {
-                message.number(self.dice.below(2));
-                self.advice(message);
-            }
+            27 => self.advice(message),
             28 => _ = self.send(SHORTAGE, message),
             29 if self.dice.one_in(8) => _ = self.send(RETIRE, message),
             _ => {
-                let (subject, bytes) = (self.dice.below(20), self.dice.0.arbitrary());
-                if ![RETIRE, INTRODUCE].contains(&subject) {
-                    self.send(subject, Writer(bytes.unwrap_or_default()));
+                let (kind, bytes) = (self.dice.below(20), self.dice.0.arbitrary());
+                if ![RETIRE, INTRODUCE].contains(&kind) {
+                    self.send(kind, Writer(bytes.unwrap_or_default()));
                 }
             }
         }
@@ -92,9 +89,9 @@ impl Java<'_> {
     }
 
     fn rebuild(&mut self) {
-        let rules = self.configure();
-        if rules != self.mirror {
-            (self.mirror, self.nodes, self.unmirrored) = (rules, 0, 0);
+        let config = self.configure();
+        if config != self.mirror {
+            (self.mirror, self.nodes, self.unmirrored) = (config, 0, 0);
         }
         let count = self.dice.below(48);
         let message = self.dice.nodes(count);
@@ -118,19 +115,19 @@ impl Java<'_> {
         }
     }
 
-    fn send(&mut self, subject: i64, message: Writer) -> Option<Vec<u8>> {
+    fn send(&mut self, kind: i64, message: Writer) -> Option<Vec<u8>> {
         let message = self.dice.damage(message);
-        let outcome = answer(subject, self.mirror, &message, Some(&mut self.context));
-        let reply = self.note(subject, outcome)?.0;
-        if [CONFIGURE, BUILD].contains(&subject) {
+        let outcome = answer(kind, self.mirror, &message, Some(&mut self.context));
+        let reply = self.note(kind, outcome)?.0;
+        if [CONFIGURE, BUILD].contains(&kind) {
             self.opened.push(Reader(&reply).number().unwrap());
         }
         Some(reply)
     }
 
-    fn note<T>(&mut self, subject: i64, outcome: Result<T, Fault>) -> Option<T> {
+    fn note<T>(&mut self, kind: i64, outcome: Result<T, Fault>) -> Option<T> {
         match &outcome {
-            Ok(_) => self.answered.push(subject),
+            Ok(_) => self.answered.push(kind),
             Err(fault) => assert_one_line(&fault.to_string()),
         }
         outcome.ok()
