@@ -1,92 +1,62 @@
-//! Splits the text into lines, and a line into cells.
+//! Splits one line as a person would type it: comments, quotes and separators.
 
-use super::error::Cause;
+/// What may stand between cells, besides white space. A table's header is tried with each in this
+/// order, since a boxed table's cell may hold the others and a comma may be a decimal mark.
+pub const SEPARATORS: [char; 4] = ['|', '\t', ';', ','];
 
-/// Room for the widest listing of OpenStack; it bounds the work spent on a file of another kind.
-pub const MAX_LINE: usize = 64 << 10;
-
-/// Strongest first: a table's cell may hold the others, and a comma may be a decimal mark.
-const SEPARATORS: [char; 4] = ['|', '\t', ';', ','];
-
-/// The lines that hold something, numbered from 1, without their comments.
-pub fn lines(text: &str) -> impl Iterator<Item = (u32, Result<Line<'_>, Cause>)> {
-    (1..)
-        .zip(
-            text.lines()
-                .flat_map(|line| line.split_terminator('\r').chain(line.is_empty().then_some(""))),
-        )
-        .filter_map(|(number, text)| Some((number, Line::new(text).transpose()?)))
+/// Whether the line is blank, a comment, an empty row or one of a table's rules.
+pub fn holds_nothing(line: &str) -> bool {
+    // A spreadsheet quotes a comment that holds its separator.
+    let start = line.trim_start_matches(|c| is_blank(c) || c == '"');
+    let is_rule = |c| is_blank(c) || "+-=:|;,\"".contains(c) || ('─'..='╿').contains(&c);
+    ["#", "//", "sep="].iter().any(|mark| start.starts_with(mark)) || start.chars().all(is_rule)
 }
 
-pub struct Line<'a> {
-    text: &'a str,
-    pub separator: Option<char>,
+/// The text before its comment, if it has one.
+pub fn without_comment(text: &str) -> &str {
+    let starts_comment = |&(at, c): &(usize, char)| {
+        c == '#'
+            && text[..at].chars().next_back().is_none_or(|c| is_blank(c) || SEPARATORS.contains(&c))
+            && !text[at..].starts_with("#N/A")
+    };
+    unquoted(text).find(starts_comment).map_or(text, |(at, _)| &text[..at])
 }
 
-impl<'a> Line<'a> {
-    fn new(text: &'a str) -> Result<Option<Self>, Cause> {
-        if text.len() > MAX_LINE {
-            return Err(Cause::LongLine);
-        }
-        // A spreadsheet quotes a comment that holds its separator.
-        let start = text.trim_start_matches(|c| is_blank(c) || c == '"');
-        if start.starts_with('#') || start.starts_with("//") || start.starts_with("sep=") {
-            return Ok(None);
-        }
-        let comment = unquoted(text).find(|&(at, c)| {
-            c == '#'
-                && text[..at].ends_with(|c| is_blank(c) || SEPARATORS.contains(&c))
-                && !text[at..].starts_with("#N/A")
-        });
-        let text = comment.map_or(text, |(at, _)| &text[..at]);
-        // Empty rows and the rules of a table.
-        if text.chars().all(|c| is_blank(c) || "+-=:|;,\"".contains(c)) {
-            return Ok(None);
-        }
-        if text.contains(|c: char| c.is_control() && !c.is_whitespace()) {
-            return Err(Cause::NotText(text.into()));
-        }
-        if text.matches('"').count() % 2 == 1 {
-            return Err(Cause::OpenQuote);
-        }
-        let separator = SEPARATORS.into_iter().find(|&separator| {
-            let text = if separator == '\t' { text.trim() } else { text };
-            text.contains(separator) && unquoted(text).any(|(_, c)| c == separator)
-        });
-        Ok(Some(Self { text, separator }))
-    }
+/// The line without a boxed table's left border.
+pub fn without_border(line: &str) -> &str {
+    line.trim_start_matches(is_blank).strip_prefix('|').unwrap_or(line)
+}
 
-    /// The cells between separators, blank ones included; with no separator, the words.
-    pub fn cells(&self) -> Vec<&'a str> {
-        let Some(separator) = self.separator else {
-            return self.words();
-        };
-        let text = match separator {
-            '|' => self.text.trim().strip_prefix('|').unwrap_or(self.text),
-            _ => self.text,
-        };
-        split(text, |_, c| c == separator)
-    }
-
-    /// The cells between runs of white space.
-    pub fn words(&self) -> Vec<&'a str> {
-        self.filled(|_, c| c.is_whitespace())
-    }
-
-    /// The cells of aligned columns, where one space lies within a cell and two end it.
-    pub fn aligned(&self) -> Vec<&'a str> {
-        self.filled(|at, c| c == '\t' || self.text[at..].starts_with("  "))
-    }
-
-    fn filled(&self, ends_cell: impl Fn(usize, char) -> bool) -> Vec<&'a str> {
-        let mut cells = split(self.text, ends_cell);
-        cells.retain(|cell| !cell.is_empty());
-        cells
+/// The cells of a typed line. Whatever follows the first cell separates the others too, so the
+/// comma in `dn1 esx1 1,5` is a decimal mark.
+pub fn typed(line: &str) -> Vec<&str> {
+    let line = without_border(line).trim_matches(is_blank);
+    let end_of_first = unquoted(line).find(|&(_, c)| c.is_whitespace() || SEPARATORS.contains(&c));
+    match end_of_first.and_then(|(at, _)| line[at..].trim_start().chars().next()) {
+        Some(separator) if SEPARATORS.contains(&separator) => between(line, separator),
+        _ => words(line),
     }
 }
 
-/// A cell without the quotes around it.
+/// The cells between separators, blank ones included.
+pub fn between(line: &str, separator: char) -> Vec<&str> {
+    split(line, |_, c| c == separator).collect()
+}
+
+/// The cells between runs of white space.
+pub fn words(line: &str) -> Vec<&str> {
+    split(line, |_, c| c.is_whitespace()).filter(|cell| !cell.is_empty()).collect()
+}
+
+/// The cells between tabs or runs of two spaces. One space lies within a cell.
+pub fn between_gaps(line: &str) -> Vec<&str> {
+    let cells = split(line, |at, c| c == '\t' || line[at..].starts_with("  "));
+    cells.filter(|cell| !cell.is_empty()).collect()
+}
+
+/// A cell without the space and quotes around it.
 pub fn value(cell: &str) -> &str {
+    let cell = cell.trim_matches(is_blank).trim_end_matches([',', ';']);
     let inner = |(open, close)| cell.strip_prefix(open)?.strip_suffix(close);
     let quotes = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
     quotes.into_iter().find_map(inner).unwrap_or(cell).trim_matches(is_blank)
@@ -105,15 +75,12 @@ fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
     })
 }
 
-fn split(text: &str, ends_cell: impl Fn(usize, char) -> bool) -> Vec<&str> {
+fn split(text: &str, ends_cell: impl Fn(usize, char) -> bool) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    unquoted(text)
-        .filter(|&(at, c)| ends_cell(at, c))
-        .chain([(text.len(), ' ')])
-        .map(|(at, c)| {
-            let cell = &text[start..at];
-            start = at + c.len_utf8();
-            cell.trim_matches(is_blank).trim_end_matches([',', ';'])
-        })
-        .collect()
+    let ends = unquoted(text).filter(move |&(at, c)| ends_cell(at, c)).chain([(text.len(), ' ')]);
+    ends.map(move |(at, c)| {
+        let cell = &text[start..at];
+        start = at + c.len_utf8();
+        cell.trim_matches(is_blank).trim_end_matches([',', ';'])
+    })
 }

@@ -1,6 +1,12 @@
-//! Why a host map was refused.
+//! Why a host map was refused, and the limits on its size.
 
 use std::fmt;
+
+pub const MAX_BYTES: usize = 64 << 20;
+/// Room for the widest listing of OpenStack; it bounds the work spent on a file of another kind.
+pub const MAX_LINE: usize = 64 << 10;
+/// Far more than one NameNode serves. It keeps a map's memory under 200 MB.
+pub const MAX_NODES: usize = 500_000;
 
 /// A refusal that names the line, the cause and the fix.
 #[derive(Debug, thiserror::Error)]
@@ -25,17 +31,28 @@ impl MapError {
 pub(super) enum Cause {
     #[error(
         "the file is over {} MB; list only DataNodes and clients",
-        super::HostMap::MAX_BYTES >> 20
+        MAX_BYTES >> 20
     )]
     TooLarge,
+    #[error("the map lists over {MAX_NODES} names and addresses; list only DataNodes and clients")]
+    TooManyNodes,
     #[error(
-        "the line is over {} bytes; write one `node host [weight]` a line",
-        super::cells::MAX_LINE
+        "this is JSON, which is not read; export a table instead, such as with `-f csv` for \
+         OpenStack or `-o custom-columns` for kubectl"
     )]
+    Json,
+    #[error(
+        "the host {0} was cut short or wrapped to fit the table's width; export CSV instead, such \
+         as with Export-Csv or `-f csv`"
+    )]
+    CutShort(Quoted),
+    #[error("{0} is a key=value setting, not a host; write `node host [weight]`")]
+    KeyValue(Quoted),
+    #[error("the line is over {} bytes; write one `node host [weight]` a line", MAX_LINE)]
     LongLine,
     #[error("{0} is not readable text; save the file as plain text in UTF-8")]
     NotText(Quoted),
-    #[error("a quote is never closed; close it on the same line")]
+    #[error("a quote is never closed; close it, or remove it")]
     OpenQuote,
     #[error("{0} has no host; write `node host [weight]`, with <none> for an unknown host")]
     NoHost(Quoted),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::net::{IpAddr, Ipv6Addr};
 
-use super::error::Cause;
+use crate::error::Cause;
 
 /// One spelling of a name or address: lower case, no final dot, IPv6 compressed and unbracketed.
 pub fn canonical(text: &str) -> Cow<'_, str> {
@@ -46,6 +46,7 @@ pub(super) fn is_placeholder(text: &str) -> bool {
 
 /// Splits a node into its canonical name and its port.
 pub(super) fn node(text: &str) -> Result<(Cow<'_, str>, Option<u16>), Cause> {
+    require_text(text)?;
     let bad = || Cause::BadNode(text.into());
     let (name, port) = match text.rsplit_once(':') {
         Some((name, port)) if ipv6(text).is_none() => {
@@ -57,6 +58,7 @@ pub(super) fn node(text: &str) -> Result<(Cow<'_, str>, Option<u16>), Cause> {
     // Patterns, ranges, networks and mistyped addresses would match nothing, in silence.
     let must_be_address = name.contains([':', '/', '*', '[', '{', '"', ',', ';', '='])
         || name.is_empty()
+        || is_cut_short(text)
         || (is_numeric(&name) && name.contains('.'));
     if must_be_address && name.parse::<IpAddr>().is_err() {
         return Err(bad());
@@ -64,12 +66,30 @@ pub(super) fn node(text: &str) -> Result<(Cow<'_, str>, Option<u16>), Cause> {
     Ok((name, port))
 }
 
+/// Refuses control characters, and bytes that were not in the file's encoding.
+fn require_text(text: &str) -> Result<(), Cause> {
+    match text.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) {
+        true => Err(Cause::NotText(text.into())),
+        false => Ok(()),
+    }
+}
+
+fn is_cut_short(text: &str) -> bool {
+    text.ends_with("...") || text.ends_with('…')
+}
+
+/// A host's canonical name; `None` for a placeholder.
 pub(super) fn host(text: &str) -> Result<Option<Cow<'_, str>>, Cause> {
+    require_text(text)?;
     if is_placeholder(text) {
         Ok(None)
+    } else if is_cut_short(text) || text.ends_with('-') {
+        Err(Cause::CutShort(text.into()))
+    } else if text.contains('=') {
+        Err(Cause::KeyValue(text.into()))
     } else if text.contains(['.', ',']) && text.replace(',', ".").parse::<f64>().is_ok() {
         Err(Cause::HostOrWeight(text.into()))
-    } else if text.contains([',', ';']) {
+    } else if text.contains([',', ';', '|']) {
         Err(Cause::MixedSeparators(text.into()))
     } else {
         Ok(Some(canonical(text)))
@@ -95,16 +115,18 @@ fn may_be_thousands(weight: &str, mark: char) -> bool {
 
 /// Notices a weight such as `1.200` in a file whose other weights have decimal commas.
 #[derive(Default)]
-pub(super) struct DecimalMarks<'a> {
+pub(super) struct DecimalMarks {
     comma: bool,
-    point: Option<&'a str>,
+    point: Option<String>,
 }
 
-impl<'a> DecimalMarks<'a> {
-    pub fn check(&mut self, weight: &'a str) -> Result<(), Cause> {
+impl DecimalMarks {
+    pub fn check(&mut self, weight: &str) -> Result<(), Cause> {
         self.comma |= weight.contains(',');
-        self.point = self.point.or(may_be_thousands(weight, '.').then_some(weight));
-        match self.point {
+        if self.point.is_none() && may_be_thousands(weight, '.') {
+            self.point = Some(weight.into());
+        }
+        match self.point.as_deref() {
             Some(weight) if self.comma => Err(Cause::UnclearWeight(weight.into())),
             _ => Ok(()),
         }

@@ -31,6 +31,15 @@ fn every_way_of_saving_a_table_reads_alike() {
         "node\thost\ndn1\t\tesx1\ndn2\tesx2\t1.5",
         "dn1 esx1\nhost node weight\nesx2 dn2 1.5",
         "| node | host | weight |\n|---|:--|--:|\n| dn1 | esx1 | |\n| dn2 | esx2 | 1.5 |",
+        "dn1,esx1\ndn2 esx2 1.5",
+        "node,host,weight # by hand\ndn1,esx1 # old, slow\ndn2 esx2 1.5",
+        "node,host,weight,notes\ndn1,esx1\ndn2,esx2,1.5,new, fast, 5\" disks",
+        "VM,# CPUs,Notes,Host,Weight\ndn1,4, \"old, slow\", esx1,\ndn2,8,#2,esx2,1.5",
+        "node    host weight\ndn1 esx1\ndn2 esx2 1.5",
+        "node   host   weight\ndn1    esx1            # old\ndn2    esx2   1.5\nnode   host",
+        "Name Num CPUs Notes VMHost Weight\n---- -------- ----- ------ ------\n\
+         dn1         4       esx1\ndn2        16 a b   esx2      1.5",
+        "NAME  MEM  NODE  WEIGHT\ndn1  4096  esx1\ndn2  much longer  esx2  1.5",
         "dn1. esx1.\ndn1 esx1 1\ndn2 <none> 1.5\ndn2 esx2 1.5",
     ] {
         let map = parse(text);
@@ -179,7 +188,13 @@ fn an_unclear_line_is_refused_with_its_number_and_cause() {
         ("dn1 a NaN", 1, "not a number"),
         ("dn1 a 1e999", 1, "not a number"),
         ("dn1;a;1.200\ndn2;a;1,5", 2, "\"1.200\" could hold thousands"),
-        ("node,host,weight\ndn1\tx,a,1", 2, "one field or two"),
+        ("node,host,weight\ndn1\tx,a,1", 2, "not readable text"),
+        ("node,host,weight\ndn1,a,1\ndn2,b,heavy", 3, "not a number"),
+        ("node,host,notes\ndn1,a,\"two\nlines\"\ndn2,b,\"open\ndn3,c,", 4, "quote"),
+        ("[{\"Name\": \"dn1\"}]", 1, "JSON"),
+        ("dn1 prod-esx…", 1, "cut short"),
+        ("| Name | Host |\n| dn1 | compute |\n| | 01 |", 3, "wrapped"),
+        ("Name VMHost\n---- ------\ndn1  prod-e\n     sx01", 4, "wrapped"),
         ("Weekly report,,\ndn1,a,1", 1, "start a title with #"),
         ("dn1;a;1,000", 1, "thousands"),
         ("10.0.0.0/24 a", 1, "not a name"),
@@ -196,6 +211,40 @@ fn an_unclear_line_is_refused_with_its_number_and_cause() {
         assert_eq!(error.line(), Some(line), "{text:?}: {error}");
         assert!(error.to_string().contains(cause), "{text:?}: {error}");
     }
+}
+
+#[test]
+fn other_machines_in_an_inventory_never_refuse_it() {
+    let mut file = b"VM,Notes,DNS Name,IP,Host\ndn1,,dn1.example.com,10.0.0.1,esx1\n".to_vec();
+    for row in [
+        &b"db [old],,,,esx2"[..],
+        b"Gr\xfcn,\x07,,,esx2",
+        b"web,one, too many,,,esx2",
+        b"short,row",
+        b"twin,,localhost,169.254.0.1,esx2\ntwin,,localhost,169.254.0.1,esx3",
+        b"dn1 clone,,dn1.example.com,,esx3",
+        b"server,vm,,10.0.0.9,esx2",
+        b"far,,,,some-very-long...",
+        b"Hadoop #2,\"two\nlines\",dn2.example.com,\"10.0.0.2, fd00::2\",esx2",
+    ] {
+        file.extend([row, b"\n"].concat());
+    }
+    let map = HostMap::parse(&file).unwrap();
+    assert_eq!(host(&map, "dn1.example.com"), Some("esx1"));
+    assert_eq!(host(&map, "dn2"), Some("esx2"));
+    for unclear in ["twin", "169.254.0.1", "web", "far"] {
+        assert_eq!(map.find(unclear, "", None), None, "{unclear}");
+    }
+    let lines = Vec::from_iter(map.left_out().0.iter().filter_map(|error| error.line()));
+    assert_eq!(lines, [3, 4, 5, 6, 11, 8, 8, 8, 9]);
+}
+
+#[test]
+fn a_map_of_too_many_nodes_is_refused_at_the_limit() {
+    let text = String::from_iter((0..HostMap::MAX_NODES + 9).map(|n| format!("n{n} a\n")));
+    let error = HostMap::parse(text.as_bytes()).unwrap_err();
+    assert_eq!(error.line(), Some(HostMap::MAX_NODES as u32 + 1));
+    assert!(error.to_string().contains("over 500000 names"));
 }
 
 #[test]
