@@ -47,6 +47,7 @@ public final class HadoopCompat {
   private static final List<String> NEEDED =
       Arrays.asList(
           "net.NetworkTopology#getDatanodesInRack",
+          "net.NetworkTopology#netlock",
           "hdfs.protocol.DatanodeInfo#getLastUpdateMonotonic",
           "hdfs.protocol.BlockStoragePolicy#chooseStorageTypes",
           "hdfs.protocol.BlockStoragePolicy#getCreationFallbacks",

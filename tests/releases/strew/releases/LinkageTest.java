@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.reflect.Member;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -16,11 +16,11 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -75,15 +75,19 @@ class LinkageTest {
       for (JarEntry entry : Collections.list(jar.entries())) {
         if (entry.getName().endsWith(".class")) {
           try (InputStream in = jar.getInputStream(entry)) {
-            ClassNode node = new ClassNode();
-            new ClassReader(in).accept(node, 0);
-            classes.add(node);
+            classes.add(parse(in, 0));
           }
         }
       }
     }
     assertThat(classes).isNotEmpty();
     return classes;
+  }
+
+  private static ClassNode parse(InputStream in, int options) throws IOException {
+    ClassNode node = new ClassNode();
+    new ClassReader(in).accept(node, options);
+    return node;
   }
 
   /** Adds a line "StrewClass: HadoopClass.member" for each reference that one class cannot link. */
@@ -101,7 +105,7 @@ class LinkageTest {
     void resolveAll() throws ClassNotFoundException {
       try {
         // Listing the methods runs the verifier, and loads the types in their signatures.
-        load(from.name).getDeclaredMethods();
+        Class.forName(from.name.replace('/', '.'), false, loader).getDeclaredMethods();
       } catch (LinkageError e) {
         report("does not load");
         return;
@@ -138,54 +142,47 @@ class LinkageTest {
 
     private void resolve(String owner, String name, String descriptor) {
       // The compiler has held these to Java 8 and to Strew itself.
-      if (owner.matches("(javax?|strew)/.*") || owner.startsWith("[") && name != null) {
+      if (owner.matches("(javax?|strew)/.*") || owner.startsWith("[")) {
         return;
       }
-      try {
-        Class<?> type = load(owner);
-        if (name != null && !find(type, name, descriptor).filter(this::isVisible).isPresent()) {
-          report(simple(owner) + "." + name);
-        }
-      } catch (ClassNotFoundException | LinkageError e) {
+      ClassNode type = read(owner);
+      if (type == null || !isVisible(type, type.access)) {
         report(simple(owner));
+      } else if (name != null && !offers(type, name, descriptor)) {
+        report(simple(owner) + "." + name);
       }
     }
 
-    private boolean isVisible(Member member) {
-      String owner = Type.getInternalName(member.getDeclaringClass());
-      return (member.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
-          || owner.equals(from.name)
-          || !Modifier.isPrivate(member.getModifiers()) && folder(owner).equals(folder(from.name));
+    /** Whether the class declares or inherits the member, and Strew's class may use it. */
+    private boolean offers(ClassNode type, String name, String descriptor) {
+      IntStream declared =
+          IntStream.concat(
+              type.methods.stream()
+                  .filter(it -> it.name.equals(name) && it.desc.equals(descriptor))
+                  .mapToInt(it -> it.access),
+              type.fields.stream()
+                  .filter(it -> it.name.equals(name) && it.desc.equals(descriptor))
+                  .mapToInt(it -> it.access));
+      return declared.anyMatch(access -> isVisible(type, access))
+          || !name.equals("<init>")
+              && Stream.concat(Stream.of(type.superName), type.interfaces.stream())
+                  .filter(Objects::nonNull)
+                  .anyMatch(parent -> offers(read(parent), name, descriptor));
     }
 
-    private static Optional<Member> find(Class<?> type, String name, String descriptor) {
-      Stream<Member> declared;
-      if (name.equals("<init>")) {
-        return Arrays.stream(type.getDeclaredConstructors())
-            .filter(it -> Type.getConstructorDescriptor(it).equals(descriptor))
-            .map(Member.class::cast)
-            .findAny();
-      } else if (descriptor.startsWith("(")) {
-        declared =
-            Arrays.stream(type.getDeclaredMethods())
-                .filter(it -> Type.getMethodDescriptor(it).equals(descriptor))
-                .map(Member.class::cast);
-      } else {
-        declared =
-            Arrays.stream(type.getDeclaredFields())
-                .filter(it -> Type.getDescriptor(it.getType()).equals(descriptor))
-                .map(Member.class::cast);
+    private boolean isVisible(ClassNode owner, int access) {
+      return (access & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
+          || owner.name.equals(from.name)
+          || !Modifier.isPrivate(access) && folder(owner.name).equals(folder(from.name));
+    }
+
+    /** Null if the release has no such class. Reflection would also need every type it names. */
+    private ClassNode read(String internalName) {
+      try (InputStream in = loader.getResourceAsStream(internalName + ".class")) {
+        return in == null ? null : parse(in, ClassReader.SKIP_CODE);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
-      Stream<Member> inherited =
-          Stream.concat(Stream.of(type.getSuperclass()), Arrays.stream(type.getInterfaces()))
-              .filter(Objects::nonNull)
-              .map(parent -> find(parent, name, descriptor).orElse(null))
-              .filter(Objects::nonNull);
-      return Stream.concat(declared.filter(it -> it.getName().equals(name)), inherited).findFirst();
-    }
-
-    private Class<?> load(String internalName) throws ClassNotFoundException {
-      return Class.forName(internalName.replace('/', '.'), false, loader);
     }
 
     private void report(String what) {

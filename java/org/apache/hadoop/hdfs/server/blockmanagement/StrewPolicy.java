@@ -25,6 +25,7 @@ import strew.internal.mirror.Mirror;
 import strew.internal.mirror.Mirrors;
 import strew.internal.placement.Checker;
 import strew.internal.placement.Chooser;
+import strew.internal.placement.MoveChecker;
 import strew.internal.placement.Request;
 
 /**
@@ -45,6 +46,7 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
   private HadoopConfig keys;
   private Chooser chooser;
   private Checker checker;
+  private MoveChecker moves;
 
   protected StrewPolicy(int shape) {
     this.shape = shape;
@@ -62,6 +64,7 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
       keys = new HadoopConfig(conf, this);
       chooser = new Chooser(shape, mirror, keys, stats);
       checker = new Checker(shape, mirror, heartbeatInterval * tolerateHeartbeatMultiplier);
+      moves = new MoveChecker(shape, mirror);
     } catch (SetupException e) {
       // This method declares no exception, but only a checked one is safe to throw.
       throw Internals.undeclared(e);
@@ -182,7 +185,7 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
   public boolean isMovable(
       Collection<DatanodeInfo> holders, DatanodeInfo source, DatanodeInfo target) {
     try {
-      return checker.isMovable(holders, source, target);
+      return moves.isMovable(holders, source, target);
     } catch (Throwable fault) {
       Fallbacks.report("the move is refused", fault);
       return false;
