@@ -1,8 +1,8 @@
 //! Strew's cluster model and every placement rule.
 //!
-//! A [`Cluster`] is an immutable picture of the nodes. A [`Placer`] chooses targets on it, and a
-//! [`Checker`] verifies, trims and allows moves. Both are workspaces that their caller reuses, and
-//! the caller passes in the seed and the live facts.
+//! A [`Cluster`] is an immutable picture of the nodes. A [`Placer`] chooses targets on it, a
+//! [`Checker`] verifies, trims and allows moves, and a [`Planner`] plans repairs. All three are
+//! workspaces that their caller reuses, and the caller passes in the seed and each node's status.
 
 #![forbid(unsafe_code)]
 
@@ -10,6 +10,7 @@ mod advice;
 mod check;
 mod cluster;
 mod place;
+mod repair;
 mod safety;
 mod settings;
 mod storage;
@@ -18,5 +19,6 @@ pub use advice::*;
 pub use check::*;
 pub use cluster::*;
 pub use place::*;
+pub use repair::*;
 pub use settings::*;
 pub use storage::*;

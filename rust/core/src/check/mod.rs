@@ -1,83 +1,89 @@
-//! The calls about a block that is already placed: verify, trim and move.
+//! The questions about a block that is already placed: its risk, verify, trim and move.
 
 mod moves;
+mod risk;
 mod trim;
 mod verify;
 
+pub use risk::{Redundancy, Risk};
 pub use trim::{Replica, Surplus, Trimmed};
 pub use verify::Verdict;
 
 use crate::safety::{DomainCounts, EligibleNodes};
 use crate::{Cluster, NodeRecord, TypeSet};
 
-/// A workspace for judging one block at a time. It allocates only to grow.
+/// A workspace for checking one block at a time. It allocates only to grow.
 #[derive(Debug, Default)]
 pub struct Checker {
     counts: DomainCounts,
+    /// For a look at some of the block's copies.
+    subset: DomainCounts,
     trimming: trim::Workspace,
 }
 
-/// The sets of storage types that every one of a block's holders offers some type of.
-#[derive(Clone, Copy, Debug)]
-struct Fit(u64);
-
-impl Fit {
-    #[inline]
-    fn of<'s>(holders: impl IntoIterator<Item = &'s NodeRecord>) -> Self {
-        Self(holders.into_iter().fold(u64::MAX, |sets, record| sets & record.types.sets_met()))
-    }
-
-    #[inline]
-    fn includes(self, types: TypeSet) -> bool {
-        self.0 >> types.index() & 1 != 0
-    }
-}
-
 impl Checker {
+    /// The block that was checked last.
+    #[inline]
+    pub(crate) fn counts(&self) -> &DomainCounts {
+        &self.counts
+    }
+
     /// Counts each node once, however often it is listed.
     #[inline(always)]
     fn count<'s>(
         &mut self,
         cluster: &Cluster,
         holders: impl Iterator<Item = &'s NodeRecord>,
-    ) -> Fit {
-        self.counts.reset(cluster, []);
-        Fit::of(holders.inspect(|record| {
-            if !self.counts.holds(record) {
-                self.counts.count(record);
-            }
-        }))
+    ) -> PossibleTypes {
+        self.hold(cluster, holders.copied())
     }
-}
 
-/// The least that `measure` finds among the pools that a block's storage policy might confine it
-/// to. These calls are not told the policy, and a demand that it cannot meet would never end.
-#[inline]
-fn most_lenient<'c, T, K: Ord + Default>(
-    cluster: &'c Cluster,
-    fit: Fit,
-    mut measure: impl FnMut(&'c EligibleNodes) -> (K, T),
-) -> (K, T) {
-    let mut best: Option<(K, T)> = None;
-    for &types in &cluster.confinements {
-        if fit.includes(types) {
-            let found = measure(cluster.eligible(types));
-            if found.0 == K::default() {
-                return found;
-            }
-            if best.as_ref().is_none_or(|best| found.0 < best.0) {
-                best = Some(found);
+    #[inline(always)]
+    fn hold(
+        &mut self,
+        cluster: &Cluster,
+        holders: impl IntoIterator<Item = NodeRecord>,
+    ) -> PossibleTypes {
+        self.counts.reset(cluster, []);
+        for holder in holders {
+            if !self.counts.holds(&holder) {
+                self.counts.push(&holder);
             }
         }
+        PossibleTypes::of(self.counts.held())
     }
-    best.unwrap_or_else(|| measure(cluster.eligible(TypeSet::ALL)))
 }
 
-/// A key for [`most_lenient`] under which one pool can pass a block, and otherwise the largest lack
-/// counts. A repair must do for any of the pools, as its targets may rule the others out.
-#[inline]
-fn none_or_most(lack: u32) -> u32 {
-    lack.wrapping_neg()
+/// The sets of storage types that a block's storage policy might confine it to, going by where
+/// its copies lie. One bit for each [`TypeSet`].
+#[derive(Clone, Copy, Debug)]
+struct PossibleTypes(u64);
+
+impl PossibleTypes {
+    #[inline]
+    fn of<'s>(holders: impl IntoIterator<Item = &'s NodeRecord>) -> Self {
+        Self(holders.into_iter().fold(u64::MAX, |sets, record| sets & record.types.sets_met()))
+    }
+
+    /// The least that `measure` finds among the nodes of each possible set. Hadoop does not tell
+    /// these calls the storage policy, and a demand that it cannot meet would never end.
+    #[inline]
+    fn most_lenient<'c, T: Ord>(
+        self,
+        cluster: &'c Cluster,
+        mut measure: impl FnMut(&'c EligibleNodes) -> T,
+        passes: impl Fn(&T) -> bool,
+    ) -> T {
+        let mut least: Option<T> = None;
+        for &types in cluster.confinements.iter().filter(|types| self.0 >> types.index() & 1 != 0) {
+            let found = measure(cluster.eligible(types));
+            if passes(&found) {
+                return found;
+            }
+            least = least.into_iter().chain([found]).min();
+        }
+        least.unwrap_or_else(|| measure(cluster.eligible(TypeSet::ALL)))
+    }
 }
 
 fn describe<'s>(cluster: &Cluster, records: impl IntoIterator<Item = &'s NodeRecord>) -> String {

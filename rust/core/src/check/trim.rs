@@ -1,9 +1,15 @@
-//! Which of a block's surplus replicas to delete.
+//! Which of a block's surplus replicas to delete: the one without which its [`Risk`] is least.
+//!
+//! Only storage types that the block has too many of may go, and that can leave no good choice.
+//! Say a block lies on `DISK h1, ARCHIVE h2, ARCHIVE h3`, and the Storage Policy Satisfier copies
+//! the first replica to `ARCHIVE h3`. Deleting the `DISK` replica would leave two hosts, so the
+//! surplus stays until the repairer has put an `ARCHIVE` replica on a third.
 
 use std::cmp::Reverse;
 
-use super::{Checker, Fit, describe, most_lenient, none_or_most};
-use crate::safety::{DomainCounts, EligibleNodes, MinDomains, Search, best_goal};
+use super::verify::locations_available;
+use super::{Checker, PossibleTypes, Redundancy, Risk, describe};
+use crate::safety::{DomainCounts, MinDomains, Search, best_goal};
 use crate::{Cluster, Level, NodeRecord, Shape, StorageType, TypeCounts, TypeSet};
 
 /// One copy of the block.
@@ -45,75 +51,50 @@ pub struct Surplus<'a> {
 pub struct Trimmed<'j> {
     /// The indexes of the replicas to delete.
     pub deleted: &'j [usize],
-    /// The decision rested on what the cluster lacks, which the mirror may have wrong.
+    /// The choice was limited by what the cluster lacks, so the mirror should be checked first.
     pub needs_recheck: bool,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
-    /// For each site in the tally, which replica it is.
+    /// For each copy in the checker's counts, its index among the surplus's replicas.
     indexes: Vec<usize>,
-    /// The replicas that could go next, with their places in the tally.
+    /// The copies that could go next, with their places in the counts.
     choices: Vec<(Worth, usize)>,
     deleted: Vec<usize>,
-    subset: DomainCounts,
 }
 
 /// The case for keeping a replica, strongest reason first. The least goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Worth {
-    /// What it adds to safety, as bits in the order in which the levels hold.
-    safety: u64,
-    /// One bit each: the delete hint (for a piece, an excess type) points elsewhere; no other
-    /// replica shares its host.
-    wanted: u8,
+    /// Without it the block would fail the NameNode's verify, and be copied again.
+    holds_second_location: bool,
+    /// It belongs to every safest choice of the replicas that are to stay.
+    essential: bool,
+    /// The block's risk without it.
+    risk: Risk,
+    /// The storage policy wants its type.
+    type_is_wanted: bool,
+    /// What it would add to safety on a cluster with plenty of everything.
+    spread: u32,
+    /// The delete hint (for a piece, an excess type) does not point at it.
+    not_singled_out: bool,
+    alone_on_host: bool,
     nearness: Reverse<u32>,
     overdue_ms: Reverse<u64>,
     free: u64,
 }
 
-/// Above every level: without it, no choice of the rest is as safe as some choice of all.
-const KEYSTONE: u64 = 1 << 63;
-
 impl Checker {
-    /// Chooses the replicas to delete. It keeps a surplus rather than make a block less safe than
-    /// the cluster allows.
+    /// Chooses the replicas to delete. It keeps a surplus only where the excess storage types
+    /// would leave the block less safe than it was before the new copy.
     pub fn trim(&mut self, cluster: &Cluster, surplus: &Surplus<'_>) -> Trimmed<'_> {
-        self.counts.reset(cluster, []);
-        self.trimming.indexes.clear();
-        self.trimming.deleted.clear();
-        let mut candidates = 0u32;
-        for (index, replica) in surplus.replicas.iter().enumerate() {
-            if !self.counts.holds(&replica.record) {
-                self.counts.push(&replica.record);
-                self.trimming.indexes.push(index);
-                candidates += u32::from(replica.candidate);
-            }
-        }
-        let mut left = Surplus { expected: surplus.expected.max(1), ..*surplus };
-        left.hint = left.hint.filter(|&hint| {
-            let record = |index: usize| &surplus.replicas[index].record;
-            let objection =
-                |added| self.objection(cluster, left.shape, record(hint), record(added), true);
-            left.added.and_then(objection).is_none()
-        });
-
-        let mut needs_recheck = false;
-        for remaining in (left.expected..candidates).rev() {
-            self.list_choices(cluster, &left);
-            let Some(place) = self.choose(cluster, &left, remaining, &mut needs_recheck) else {
-                break;
-            };
-            self.counts.remove(place);
-            let index = self.trimming.indexes.swap_remove(place);
-            self.trimming.deleted.push(index);
-            left.excess.take(left.replicas[index].storage);
-        }
+        let needs_recheck = self.delete_surplus(cluster, surplus, false);
         if log::log_enabled!(log::Level::Debug) {
-            let deleted = self.trimming.deleted.iter().map(|&index| &left.replicas[index].record);
+            let deleted = self.trimming.deleted.iter().map(|&i| &surplus.replicas[i].record);
             log::debug!(
                 "Trim to {} deletes {}, which add least to safety, and keeps {}.",
-                left.expected,
+                surplus.expected.max(1),
                 describe(cluster, deleted),
                 describe(cluster, self.counts.held())
             );
@@ -121,28 +102,99 @@ impl Checker {
         Trimmed { deleted: &self.trimming.deleted, needs_recheck }
     }
 
-    fn list_choices(&mut self, cluster: &Cluster, left: &Surplus<'_>) {
+    /// For the repairer: what [`trim`](Self::trim) would delete or, if `forced`, what it would
+    /// delete if it might keep no surplus.
+    pub(crate) fn foresee_trim(
+        &mut self,
+        cluster: &Cluster,
+        surplus: &Surplus<'_>,
+        forced: bool,
+    ) -> &[usize] {
+        self.delete_surplus(cluster, surplus, forced);
+        &self.trimming.deleted
+    }
+
+    /// Returns whether the mirror needs a recheck.
+    fn delete_surplus(&mut self, cluster: &Cluster, surplus: &Surplus<'_>, forced: bool) -> bool {
+        let candidates = self.count_replicas(cluster, surplus);
+        let mut left = Surplus { expected: surplus.expected.max(1), ..*surplus };
+        left.hint = left.hint.filter(|&hint| {
+            let record = |index: usize| &surplus.replicas[index].record;
+            let objection =
+                |added| self.objection(cluster, left.shape, record(hint), record(added), true);
+            left.added.and_then(objection).is_none()
+        });
+        // A copy without a hint is a repair, not a change of storage type. So a replica of its type
+        // may go even if the block still waits for the Mover, and has too few of that type.
+        let repaired = surplus.added.filter(|_| surplus.hint.is_none());
+        let mut repaired_type = (repaired.map(|added| surplus.replicas[added].storage))
+            .filter(|&storage| !surplus.excess.types().contains(storage));
+
+        let mut needs_recheck = false;
+        for remaining in (left.expected..candidates).rev() {
+            self.list_choices(cluster, &left, repaired_type);
+            let Some((worth, place)) = self.least_worth(cluster, &left, remaining) else { break };
+            if left.shape != Shape::ErasureCoded && !forced {
+                needs_recheck |= worth.spread > 0 && self.has_other_types(place);
+                if worth.holds_second_location || self.types_force_a_loss(cluster, &left, &worth) {
+                    break;
+                }
+            }
+            self.counts.remove(place);
+            let index = self.trimming.indexes.swap_remove(place);
+            self.trimming.deleted.push(index);
+            if !left.excess.take(left.replicas[index].storage) {
+                repaired_type = None;
+            }
+        }
+        needs_recheck
+    }
+
+    /// Counts each node once, at its first mention. Returns how many are candidates.
+    fn count_replicas(&mut self, cluster: &Cluster, surplus: &Surplus<'_>) -> u32 {
+        self.counts.reset(cluster, []);
+        self.trimming.indexes.clear();
+        self.trimming.deleted.clear();
+        let mut candidates = 0;
+        for (index, replica) in surplus.replicas.iter().enumerate() {
+            if !self.counts.holds(&replica.record) {
+                self.counts.push(&replica.record.on(replica.storage));
+                self.trimming.indexes.push(index);
+                candidates += u32::from(replica.candidate);
+            }
+        }
+        candidates
+    }
+
+    fn list_choices(&mut self, cluster: &Cluster, left: &Surplus<'_>, also: Option<StorageType>) {
         let (counts, columns) = (&self.counts, &cluster.columns);
-        let (striped, ideal) =
-            (left.shape == Shape::ErasureCoded, MinDomains::ideal(cluster, true, left.expected));
+        let striped = left.shape == Shape::ErasureCoded;
+        let ideal = MinDomains::ideal(cluster, true, left.expected);
         let tiers = if left.shape == Shape::RackAware { &[] } else { columns.tiers() };
+        let on_two_locations =
+            counts.distinct(columns.location) == 2 && (striped || left.expected > 1);
         self.trimming.choices.clear();
         for (place, &index) in self.trimming.indexes.iter().enumerate() {
-            let replica = &left.replicas[index];
-            let (record, excess) = (&replica.record, left.excess.types().contains(replica.storage));
-            if !replica.candidate || !(excess || striped) {
+            let (replica, record) = (&left.replicas[index], &counts.held()[place]);
+            let excess = left.excess.types().contains(replica.storage);
+            if !replica.candidate || !(excess || striped || also == Some(replica.storage)) {
                 continue;
             }
-            let (safety, singled_out) = if striped {
-                (of_piece(cluster, counts, record), excess)
-            } else {
-                (of_replica(&ideal, counts, record), left.hint == Some(index))
-            };
-            let alone = counts.beside(record, columns.column(Level::Host)) == 1;
+            let types = PossibleTypes::of(without(counts.held(), place));
             let overdue = replica.silent_ms > left.overdue_ms;
             let worth = Worth {
-                safety,
-                wanted: u8::from(!singled_out) << 1 | u8::from(alone),
+                holds_second_location: on_two_locations
+                    && counts.beside(record, columns.location) == 1
+                    && locations_available(cluster, types) > 1,
+                essential: false,
+                risk: Risk::of(cluster, types, redundancy(left, counts), counts, Some(record)),
+                type_is_wanted: !(excess || striped),
+                spread: match striped {
+                    true => spread_of_piece(cluster, counts, record),
+                    false => spread_of_replica(cluster, &ideal, counts, record),
+                },
+                not_singled_out: if striped { !excess } else { left.hint != Some(index) },
+                alone_on_host: counts.beside(record, columns.column(Level::Host)) == 1,
                 nearness: Reverse(tiers.iter().map(|&tier| counts.beside(record, tier)).sum()),
                 overdue_ms: Reverse(if overdue { replica.silent_ms } else { 0 }),
                 free: replica.free,
@@ -151,55 +203,74 @@ impl Checker {
         }
     }
 
-    /// The place in the tally of the next replica to go. `remaining` candidates stay for now.
-    fn choose(
+    /// The next copy to go, and its place in the counts. `remaining` candidates stay for now.
+    fn least_worth(
         &mut self,
         cluster: &Cluster,
         left: &Surplus<'_>,
         remaining: u32,
-        needs_recheck: &mut bool,
-    ) -> Option<usize> {
+    ) -> Option<(Worth, usize)> {
+        let look_ahead =
+            self.counts.crossed && remaining > left.expected && left.shape != Shape::ErasureCoded;
         loop {
             let choices = self.trimming.choices.iter().enumerate();
             let (at, &(worth, place)) = choices.min_by_key(|&(_, (worth, _))| worth)?;
-            if left.shape == Shape::ErasureCoded {
-                return Some(place);
+            if !look_ahead || worth.essential || !self.is_essential(cluster, place, left.expected) {
+                return Some((worth, place));
             }
-            if self.counts.crossed
-                && remaining > left.expected
-                && worth.safety & KEYSTONE == 0
-                && self.is_keystone(cluster, place, left.expected)
-            {
-                self.trimming.choices[at].0.safety |= KEYSTONE;
-                continue;
-            }
-            if worth.safety & !KEYSTONE == 0 {
-                return Some(place);
-            }
-            *needs_recheck = true;
-            // Earlier deletions may have changed which storage policies the block could have.
-            let subset = &mut self.trimming.subset;
-            subset.reset(cluster, left.replicas.iter().map(|replica| &replica.record));
-            let at_first = shortfall(cluster, subset, left.expected);
-            let before = shortfall(cluster, &self.counts, left.expected).min(at_first);
-            subset.reset(cluster, without(self.counts.held(), place));
-            if shortfall(cluster, subset, left.expected) <= before {
-                return Some(place);
-            }
-            self.trimming.choices.swap_remove(at);
+            self.trimming.choices[at].0.essential = true;
         }
     }
 
     /// Where domains cut across each other, a replica can add nothing now and yet belong to every
-    /// safe choice of `expected`.
+    /// safest choice of `expected`.
     #[cold]
-    fn is_keystone(&mut self, cluster: &Cluster, place: usize, expected: u32) -> bool {
-        let (held, subset) = (self.counts.held(), &mut self.trimming.subset);
+    fn is_essential(&mut self, cluster: &Cluster, place: usize, expected: u32) -> bool {
+        let (held, subset) = (self.counts.held(), &mut self.subset);
         subset.reset(cluster, []);
-        let ideal =
-            MinDomains::ideal(cluster, cluster.eligible(TypeSet::ALL).zones_count, expected);
+        let zones_count = cluster.eligible(TypeSet::ALL).zones_count;
+        let ideal = MinDomains::ideal(cluster, zones_count, expected);
         let goal = best_goal(cluster, held.iter(), &ideal, subset, expected);
         !Search::new(cluster, without(held, place)).reaches(&goal, subset, expected)
+    }
+
+    fn has_other_types(&self, place: usize) -> bool {
+        let held = self.counts.held();
+        held.iter().any(|other| other.types != held[place].types)
+    }
+
+    /// Whether the best deletion among the excess types is worse than one of another type would
+    /// be, and also worse than the block was before the new copy.
+    fn types_force_a_loss(&mut self, cluster: &Cluster, left: &Surplus<'_>, best: &Worth) -> bool {
+        if best.risk.is_safe() {
+            return false;
+        }
+        let (counts, redundancy) = (&self.counts, Redundancy::Replicas(left.expected));
+        let is_choice = |place: &usize| self.trimming.choices.iter().any(|c| c.1 == *place);
+        let better_type = (0..counts.held().len()).filter(|p| !is_choice(p)).any(|place| {
+            let types = PossibleTypes::of(without(counts.held(), place));
+            Risk::of(cluster, types, redundancy, counts, Some(&counts.held()[place])) < best.risk
+        });
+        let before = left.added.filter(|_| better_type).map(|added| {
+            self.subset.reset(cluster, []);
+            let others = left.replicas.iter().filter(|r| r.record != left.replicas[added].record);
+            for replica in others {
+                if !self.subset.holds(&replica.record) {
+                    self.subset.push(&replica.record.on(replica.storage));
+                }
+            }
+            Risk::of(cluster, PossibleTypes::of(self.subset.held()), redundancy, &self.subset, None)
+        });
+        better_type && before.is_none_or(|before| before < best.risk)
+    }
+}
+
+/// Trim is not told a group's scheme, so it goes by the pieces that will be left.
+#[inline]
+fn redundancy(surplus: &Surplus<'_>, counts: &DomainCounts) -> Redundancy {
+    match surplus.shape {
+        Shape::ErasureCoded => Redundancy::Pieces(counts.held().len() as u32 - 1),
+        Shape::RackAware | Shape::HostAware => Redundancy::Replicas(surplus.expected),
     }
 }
 
@@ -207,39 +278,27 @@ fn without(records: &[NodeRecord], place: usize) -> impl Iterator<Item = &NodeRe
     records[..place].iter().chain(&records[place + 1..])
 }
 
-/// How many domains the block lacks, of those that the cluster could give it.
-fn shortfall(cluster: &Cluster, counts: &DomainCounts, expected: u32) -> u32 {
-    let missing = |eligible: &EligibleNodes| {
-        let lack = eligible.replicas(cluster, expected).goal.missing(counts).into_iter().sum();
-        (none_or_most(lack), lack)
-    };
-    most_lenient(cluster, Fit::of(counts.held()), missing).1
-}
-
-/// The levels at which the block has no domain to spare and this replica is alone in its own.
+/// A bit for each level at which the block has no domain to spare and this replica is alone in
+/// its own. Hosts have the highest.
 #[inline]
-fn of_replica(ideal: &MinDomains, counts: &DomainCounts, record: &NodeRecord) -> u64 {
-    ideal.columns.iter().zip(ideal.domains).fold(0, |bits, (&column, domains)| {
-        let needed = counts.distinct(column) <= domains && counts.beside(record, column) == 1;
-        bits << 1 | u64::from(needed)
+fn spread_of_replica(
+    cluster: &Cluster,
+    ideal: &MinDomains,
+    counts: &DomainCounts,
+    record: &NodeRecord,
+) -> u32 {
+    Level::ALL.into_iter().fold(0, |bits, level| {
+        let column = cluster.columns.column(level);
+        let needed = counts.distinct(column) <= ideal.domains[level as usize]
+            && counts.beside(record, column) == 1;
+        bits << 1 | u32::from(needed)
     })
 }
 
-/// A piece is worth most if verify needs its location, and then the emptier its domains are.
-fn of_piece(cluster: &Cluster, counts: &DomainCounts, record: &NodeRecord) -> u64 {
+/// The emptier a piece's zone, then its rack, then its host, the more it is worth.
+fn spread_of_piece(cluster: &Cluster, counts: &DomainCounts, record: &NodeRecord) -> u32 {
     const MOST: u32 = u8::MAX as u32;
-    let (eligible, columns) = (cluster.eligible(TypeSet::ALL), &cluster.columns);
-    let pieces = counts.held().len() as u32 - 1;
-    let beside = |level| counts.beside(record, columns.column(level));
-    let owed = counts.beside(record, columns.location) == 1
-        && counts.distinct(columns.location) <= eligible.pieces(cluster, pieces).locations;
-    let crowds = [
-        beside(Level::Host).saturating_sub((pieces / 3).max(1)),
-        if eligible.zones_count_for_pieces(cluster) { beside(Level::Zone) } else { 0 },
-        beside(Level::Rack),
-        beside(Level::Host),
-    ];
-    crowds
-        .into_iter()
-        .fold(owed.into(), |bits, crowd| bits << 8 | u64::from(MOST - crowd.min(MOST)))
+    [Level::Zone, Level::Rack, Level::Host].into_iter().fold(0, |bits, level| {
+        bits << 8 | (MOST - counts.beside(record, cluster.columns.column(level)).min(MOST))
+    })
 }

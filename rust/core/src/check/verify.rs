@@ -1,165 +1,128 @@
-//! Whether a block is safe, and the fewest new replicas that would make it so.
+//! The two answers to Hadoop's `verifyBlockPlacement`.
+//!
+//! The NameNode queues every block that fails, and lets no node decommission until its blocks
+//! pass. So it is told to demand no more than stock does, and the repairer sees to the rest. fsck
+//! only reports, so it is told the whole truth.
 
-use super::{Checker, Fit, describe, most_lenient, none_or_most};
-use crate::cluster::Column;
-use crate::safety::{DomainCounts, EligibleNodes, MinDomains, best_goal};
-use crate::{Cluster, Level, NodeRecord, Shape, Verify};
+use super::{Checker, PossibleTypes, Redundancy, describe};
+use crate::safety::EligibleNodes;
+use crate::{Cluster, Level, NodeRecord, Service, TypeSet};
 
 /// What verify finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Verdict {
-    /// The fewest new replicas with which a repair would do, whatever the block's storage policy.
-    /// Zero if the block passes.
+    /// How many more domains the block needs; for a group, how many pieces must move to another.
+    /// Zero if it passes.
     pub needed: u32,
-    /// The level to name: the rack if it is lacking, as scripts look for that.
+    /// Their level: the rack if that is lacking, as scripts look for it in fsck's output.
     pub level: Level,
-    /// How many more domains of that level the block needs.
-    pub missing: u32,
-    /// How many the cluster has.
+    /// How many domains of that level the cluster has.
     pub available: u32,
-    /// Nodes that the mirror lacks could raise the demand.
-    pub needs_recheck: bool,
 }
 
 impl Checker {
-    /// Judges a block that should have `expected` replicas or pieces.
+    /// The NameNode's own check of a block or group: two network locations, as under stock, unless
+    /// the block's storage types are all in one.
     #[inline]
-    pub fn verify<'s>(
+    pub fn verify_for_name_node<'s>(
         &mut self,
         cluster: &Cluster,
-        shape: Shape,
         holders: impl IntoIterator<Item = &'s NodeRecord, IntoIter: Clone>,
         expected: u32,
     ) -> Verdict {
-        let holders = holders.into_iter();
-        let keyed = |verdict: Verdict| (none_or_most(verdict.needed), verdict);
-        let (_, verdict) = if shape == Shape::ErasureCoded {
-            let (counts, location) = (&mut self.counts, cluster.columns.location);
-            counts.reset(cluster, []);
-            let fit = Fit::of(holders.clone().inspect(|record| counts.count_in(record, location)));
-            most_lenient(cluster, fit, |eligible| {
-                keyed(of_pieces(cluster, eligible, counts, expected))
-            })
-        } else {
-            let (fit, counts) = (self.count(cluster, holders.clone()), &mut self.counts);
-            most_lenient(cluster, fit, |eligible| {
-                keyed(of_replicas(cluster, eligible, counts, expected))
-            })
-        };
-        if log::log_enabled!(log::Level::Debug) {
-            log_verdict(&describe(cluster, holders), &verdict);
-        }
-        verdict
+        let (holders, column) = (holders.into_iter(), cluster.columns.location);
+        let mut locations = holders.clone().map(|holder| holder.domain(column));
+        let held = locations.next().map_or(0, |first| 1 + u32::from(locations.any(|l| l != first)));
+        let available = locations_available(cluster, PossibleTypes::of(holders.clone()));
+        let required = if available > 1 { expected.min(2) } else { 0 };
+        let needed = required.saturating_sub(held);
+        logged(cluster, holders, Verdict { needed, level: Level::Rack, available })
     }
 
-    /// The levels at which a block breaks the safety rule, whatever `strew.verify` says. For
-    /// pieces this is more than verify demands, as HDFS can repair only their locations.
-    pub fn breaches<'s>(
+    /// fsck's check: the block's [`Risk`](super::Risk), as far as it is enforced. fsck lists the
+    /// holders that are decommissioning too.
+    pub fn verify_for_fsck<'s>(
         &mut self,
         cluster: &Cluster,
-        shape: Shape,
+        redundancy: Redundancy,
         holders: impl IntoIterator<Item = &'s NodeRecord, IntoIter: Clone>,
-        expected: u32,
-    ) -> [bool; Level::COUNT] {
-        let holders = holders.into_iter();
-        let (fit, counts) = (self.count(cluster, holders.clone()), &self.counts);
-        let (_, breaches) = most_lenient(cluster, fit, |eligible| {
-            let breaches = match shape {
-                Shape::ErasureCoded => {
-                    eligible.pieces(cluster, expected).caps.broken(counts, holders.clone())
-                }
-                _ => {
-                    eligible.replicas(cluster, expected).goal.missing(counts).map(|count| count > 0)
-                }
-            };
-            (breaches, breaches)
-        });
-        breaches
+    ) -> Verdict {
+        let staying = holders.into_iter().filter(|node| node.service != Service::Decommissioning);
+        let risk = self.risk(cluster, redundancy, staying.clone().copied()).enforced(cluster);
+        let lacking = [Level::Rack].into_iter().chain(Level::ALL).find(|&level| risk.at(level));
+        let level = lacking.unwrap_or(Level::Rack);
+        let needed = match (lacking, redundancy) {
+            (None, _) => 0,
+            (_, Redundancy::Replicas(_)) => risk.lacking(level),
+            (_, Redundancy::Pieces(_)) => self.moves_needed(cluster, redundancy),
+        };
+        let available = cluster.eligible(TypeSet::ALL).count(cluster.columns.column(level));
+        logged(cluster, staying, Verdict { needed, level, available })
     }
 }
 
-#[cold]
-fn log_verdict(holders: &str, verdict: &Verdict) {
-    match *verdict {
-        Verdict { needed: 0, .. } => log::debug!("Verified {holders}: safe."),
-        Verdict { needed, level, missing, .. } => {
-            log::debug!("Verified {holders}: lacks {missing} {level}(s), and needs {needed} more.");
-        }
+impl Redundancy {
+    /// For fsck, which says how many pieces a group has but not its scheme. `widths` has a bit
+    /// for the width of each scheme that is enabled. A count that is none of them is a small
+    /// file's, and gets the benefit of the widest.
+    pub fn of_group(pieces: u32, widths: u64) -> Self {
+        let is_full = widths.checked_shr(pieces).is_some_and(|rest| rest & 1 != 0);
+        let widest = widths.checked_ilog2().unwrap_or(0);
+        Self::Pieces(if is_full { pieces } else { pieces.max(widest) })
     }
 }
 
-#[inline(always)]
-fn of_replicas(
-    cluster: &Cluster,
-    eligible: &EligibleNodes,
-    counts: &mut DomainCounts,
-    expected: u32,
-) -> Verdict {
-    let reach = eligible.replicas(cluster, expected);
-    let mut goal = reach.goal;
-    // Where locations do not fit the levels, repairs could copy everything on a false reading.
-    if cluster.settings.verify == Verify::Racks || cluster.misfit {
-        goal.domains =
-            Level::ALL.map(|l| if l == Level::Rack { goal.domains[l as usize] } else { 0 });
-    }
-    let missing = goal.missing(counts);
-    let mut needed = missing.into_iter().max().unwrap_or(0);
-    let mut level = Level::Rack;
-    if needed > 0 {
-        let lacks = |level: &Level| missing[*level as usize] > 0;
-        level = [Level::Rack].into_iter().chain(Level::ALL).find(lacks).unwrap_or(level);
-        if counts.crossed {
-            needed = fewest_crossed(cluster, eligible, counts, &goal, needed, expected);
-        }
-    }
-    Verdict {
-        needed,
-        level,
-        missing: missing[level as usize],
-        available: eligible.count(goal.columns[level as usize]),
-        needs_recheck: reach.needs_recheck,
-    }
-}
-
-/// Where domains cut across each other, one new replica may not serve two levels. And a repair is
-/// not told how many replicas will stay, so it may spend a pick on a host that verify does not ask
-/// for. The NameNode would drop such a repair every time.
-#[cold]
-fn fewest_crossed(
-    cluster: &Cluster,
-    eligible: &EligibleNodes,
-    counts: &mut DomainCounts,
-    goal: &MinDomains,
-    least: u32,
-    expected: u32,
-) -> u32 {
-    let held = counts.distinct(Column::NODE);
-    let most = MinDomains::ideal(cluster, true, u32::MAX).domains.into_iter().sum();
-    let would_do = |&picks: &u32| {
-        let criteria = &eligible.replicas(cluster, expected.max(held + picks)).goal;
-        let reached = best_goal(cluster, eligible.records(cluster), criteria, counts, picks);
-        reached.domains.into_iter().zip(goal.domains).all(|(reached, goal)| reached >= goal)
-    };
-    // Such a host is trimmed again, so it must not look like progress, or copying would never end.
-    let hosts = |size| eligible.replicas(cluster, size).goal.domains[Level::Host as usize];
-    let least = least + hosts(held).saturating_sub(hosts(expected));
-    (least..=most).find(would_do).unwrap_or(least)
+/// How many network locations a block is sure to be able to use.
+#[inline]
+pub(super) fn locations_available(cluster: &Cluster, types: PossibleTypes) -> u32 {
+    let locations = |eligible: &EligibleNodes| eligible.count(cluster.columns.location);
+    types.most_lenient(cluster, locations, |&count| count <= 1)
 }
 
 #[inline]
-fn of_pieces(
+fn logged<'s>(
     cluster: &Cluster,
-    eligible: &EligibleNodes,
-    counts: &DomainCounts,
-    expected: u32,
+    holders: impl Iterator<Item = &'s NodeRecord>,
+    verdict: Verdict,
 ) -> Verdict {
-    let (reach, location) = (eligible.pieces(cluster, expected), cluster.columns.location);
-    let missing = reach.locations.saturating_sub(counts.distinct(location));
-    Verdict {
-        needed: missing,
-        level: Level::Rack,
-        missing,
-        available: eligible.count(location),
-        needs_recheck: reach.needs_recheck,
+    match verdict {
+        Verdict { needed: 0, .. } => {
+            log::debug!("Verified {}: passes.", describe(cluster, holders));
+        }
+        Verdict { needed, level, .. } => {
+            log::debug!("Verified {}: lacks {needed} {level}(s).", describe(cluster, holders));
+        }
+    }
+    verdict
+}
+
+// The two calls that the ones above replace, until their callers have changed over.
+#[allow(missing_docs)]
+impl Checker {
+    pub fn verify<'s>(
+        &mut self,
+        cluster: &Cluster,
+        shape: crate::Shape,
+        holders: impl IntoIterator<Item = &'s NodeRecord, IntoIter: Clone>,
+        expected: u32,
+    ) -> Verdict {
+        let striped = shape == crate::Shape::ErasureCoded;
+        let redundancy =
+            if striped { Redundancy::Pieces(expected) } else { Redundancy::Replicas(expected) };
+        self.verify_for_fsck(cluster, redundancy, holders)
+    }
+
+    pub fn breaches<'s>(
+        &mut self,
+        cluster: &Cluster,
+        shape: crate::Shape,
+        holders: impl IntoIterator<Item = &'s NodeRecord>,
+        expected: u32,
+    ) -> [bool; Level::COUNT] {
+        let striped = shape == crate::Shape::ErasureCoded;
+        let redundancy =
+            if striped { Redundancy::Pieces(expected) } else { Redundancy::Replicas(expected) };
+        let risk = self.risk(cluster, redundancy, holders.into_iter().copied());
+        Level::ALL.map(|level| risk.at(level))
     }
 }

@@ -10,44 +10,9 @@ use crate::oracle::{self, Pool, without};
 use crate::random::{Dice, cases};
 use crate::world::{World, racks, settings};
 
-fn is_movable(world: &World, shape: Shape, listed: &[usize], from: usize, to: usize) -> bool {
-    let (records, cluster) = (&world.records, &world.cluster);
-    let holders = listed.iter().map(|&node| &records[node]);
-    Checker::default().is_movable(cluster, shape, holders, &records[from], &records[to])
-}
-
 /// Whether the block lies on every domain that some storage policy of its could give it.
 fn is_safe(world: &World, block: &[usize], size: usize) -> bool {
     Pool::possible(world, block).iter().any(|pool| pool.is_safe(block, size))
-}
-
-#[test]
-fn a_move_is_allowed_when_no_level_gets_more_crowded() {
-    cases(3000, |dice| {
-        let world = dice.world();
-        let (pool, everyone) = (Pool::new(&world, &StorageType::ALL), 0..world.nodes.len());
-        for shape in Shape::ALL {
-            // The Balancer asks the replicated policy about groups too.
-            let kind = dice.one_of(&Shape::ALL);
-            let size = dice.size(kind);
-            let listed = dice.some(everyone.clone(), size + 1);
-            let (&to, block) = listed.split_last().unwrap();
-            for &from in block {
-                let story = || format!("{world}\n{shape:?} on {block:?}, {from} to {to}");
-                let allowed = oracle::is_movable(&world, shape, block, from, to);
-                for listed in [&listed, block, &without(block, from)] {
-                    assert_eq!(is_movable(&world, shape, listed, from, to), allowed, "{}", story());
-                }
-                let (moved, ideal) = (without(&listed, from), pool.ideal(size));
-                let spread = pool.spread(block, ideal);
-                assert!(!allowed || pool.spread(&moved, spread) == spread, "{}", story());
-                let crowding = |group: &[usize]| pool.crowding(group, group, size);
-                let no_fuller = crowding(&moved).iter().zip(crowding(block)).all(|(a, b)| *a <= b);
-                let gives_up_third = shape == Shape::HostAware && block.len() == 3;
-                assert!(!allowed || no_fuller || gives_up_third, "{}", story());
-            }
-        }
-    });
 }
 
 /// A block with this many copies too many, if the cluster has the nodes.
@@ -147,16 +112,6 @@ fn of_two_copies_of_a_piece_the_one_that_leaves_the_group_safer_stays() {
         let is_owed = needed(&kept) < needed(&other) || !world.is_plain();
         assert!(crowding(&kept) <= crowding(&other) || is_owed, "{}", story());
     });
-}
-
-#[test]
-fn a_piece_may_not_move_to_a_rack_that_holds_as_many() {
-    let world = World::new(settings("rack", Balance::Uniform), racks(&[4, 4, 4, 4]));
-    let group = [0, 1, 2, 4, 5, 6, 8, 9, 10];
-    for shape in Shape::ALL {
-        let allowed = [3, 7, 12].map(|to| is_movable(&world, shape, &group, 0, to));
-        assert_eq!(allowed, [true, false, true], "{shape:?}");
-    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! Every test is seeded. `STREW_CASES=100` runs a hundred times as many random cases.
 
+mod advice;
 mod balance;
 mod call;
 mod corners;
@@ -9,6 +10,7 @@ mod effort;
 mod judging;
 mod life_cycle;
 mod messages;
+mod moves;
 mod name_node;
 mod oracle;
 mod placement;

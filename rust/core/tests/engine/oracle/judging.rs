@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use strew_core::{Level, Levels, Replica, Shape};
+use strew_core::{Level, Replica, Shape};
 
 use super::safety::Pool;
 use super::tree::Grouping;
@@ -11,22 +11,13 @@ use crate::world::World;
 
 /// The block holds the source, and not the target.
 pub fn is_movable(world: &World, shape: Shape, block: &[usize], from: usize, to: usize) -> bool {
-    let (tree, levels) = (&world.tree, world.cluster.settings().levels);
+    let tree = &world.tree;
     let allows = |by: &Grouping| by.same(from, to) || by.beside(to, block) < by.beside(from, block);
     let known = |level: Level| !tree.knows(level) || allows(tree.levels()[level as usize]);
     if shape == Shape::RackAware {
         return Level::ALL.into_iter().all(known) && allows(&tree.location);
     }
-    // A last part that may be a host is never given up.
-    let may_be_host = tree.depth > 1 && levels == Levels::default();
-    let racks = tree.depth - usize::from(levels.host || may_be_host);
-    let gives_up_third = |tier: usize| {
-        shape == Shape::HostAware
-            && tier < racks
-            && (block.len(), tree.tiers[tier].distinct(block)) == (3, 3)
-    };
-    [Level::Host, Level::UpgradeDomain].into_iter().all(known)
-        && tree.tiers.iter().enumerate().all(|(tier, by)| allows(by) || gives_up_third(tier))
+    Level::ALL.into_iter().all(known) && tree.tiers.iter().all(allows)
 }
 
 /// The case for keeping one replica of a block that has one too many. The least goes.
