@@ -1,6 +1,6 @@
 //! `VERIFY`, `TRIM` and `MOVE`: each takes one crossing.
 
-use strew_core::{Checker, NodeRecord, Replica, Surplus};
+use strew_core::{Checker, NodeRecord, Redundancy, Replica, Shape, Surplus};
 
 use crate::Fault;
 use crate::faults::{self, Stage};
@@ -20,15 +20,23 @@ impl CheckCalls {
         resolver: NodeResolver<'_>,
         header: &mut Header,
         list: &[i64],
+        for_fsck: bool,
     ) -> Result<i64, Fault> {
         faults::reach(Stage::Verify);
-        let (shape, holders) = (words::shape(header[SHAPE])?, holders(resolver, header, list)?);
-        let verdict = self.checker.verify(resolver.cluster, shape, holders, count(header[COUNT]));
+        let (holders, expected) = (holders(resolver, header, list)?, count(header[COUNT]));
+        let verdict = if for_fsck {
+            let redundancy = match words::shape(header[SHAPE])? {
+                Shape::ErasureCoded => Redundancy::of_group(expected, header[WIDTHS] as u64),
+                Shape::RackAware | Shape::HostAware => Redundancy::Replicas(expected),
+            };
+            self.checker.verify_for_fsck(resolver.cluster, redundancy, holders)
+        } else {
+            self.checker.verify_for_name_node(resolver.cluster, holders, expected)
+        };
         faults::reach(Stage::Verified);
         header[VERDICT_LEVEL] = verdict.level as i64;
-        header[VERDICT_MISSING] = verdict.missing.into();
         header[VERDICT_AVAILABLE] = verdict.available.into();
-        Ok(i64::from(verdict.needed) | when(verdict.needs_recheck, REPLY_NEEDS_RECHECK))
+        Ok(verdict.needed.into())
     }
 
     pub fn trim(
@@ -38,18 +46,8 @@ impl CheckCalls {
         list: &mut [i64],
     ) -> Result<i64, Fault> {
         faults::reach(Stage::Trim);
-        let listed =
-            take(&mut &*list, header[LISTED], REPLICA_WORDS)?.as_chunks::<REPLICA_WORDS>().0;
-        self.replicas.clear();
-        for (index, replica) in (0..).zip(listed) {
-            self.replicas.push(Replica {
-                record: *resolver.record(replica[REPLICA_TARGET] >> TARGET_SHIFT)?,
-                storage: words::storage(replica[REPLICA_TARGET] % (1 << TARGET_SHIFT))?,
-                candidate: index < header[CANDIDATES],
-                silent_ms: amount(replica[REPLICA_SILENT_MS]),
-                free: amount(replica[REPLICA_FREE]),
-            });
-        }
+        let listed = take(&mut &*list, header[LISTED], REPLICA_WORDS)?;
+        resolver.replicas(listed, header[CANDIDATES], &mut self.replicas)?;
         let index = |word: i64| Some(word as usize).filter(|&index| index < self.replicas.len());
         let surplus = Surplus {
             shape: words::shape(header[SHAPE])?,
@@ -76,7 +74,11 @@ impl CheckCalls {
         let (shape, holders) = (words::shape(header[SHAPE])?, holders(resolver, header, list)?);
         let (source, target) =
             (resolver.record(header[SOURCE])?, resolver.record(header[DESTINATION])?);
-        Ok(self.checker.is_movable(resolver.cluster, shape, holders, source, target).into())
+        let (checker, cluster) = (&mut self.checker, resolver.cluster);
+        Ok(i64::from(match header[BY_MOVER] {
+            0 => checker.is_movable(cluster, shape, holders, source, target),
+            _ => checker.is_movable_to_other_type(cluster, shape, holders, source, target),
+        }))
     }
 }
 

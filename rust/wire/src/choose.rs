@@ -1,19 +1,16 @@
-//! `CHOOSE` and `RESUME`: Rust proposes nodes, and Java answers with their live facts.
+//! `CHOOSE` and `RESUME`: Rust proposes nodes, and Java answers with their status.
 
 use std::ops::Range;
 
 use strew_core::{
-    Checks, Client, Cluster, Given, Hints, NodeId, NodeRecord, NodeStatus, Placer, Request,
-    Shortage, StorageType, Target, Wanted, Writer,
+    Client, Cluster, Given, Hints, NodeId, NodeRecord, Placer, Request, Shortage, StorageType,
+    Target, Wanted, Writer,
 };
 
-use crate::Fault;
 use crate::faults::{self, Stage};
 use crate::layout::*;
-use crate::words::{self, Header, NodeResolver, amount, count, take, when};
-
-/// The most probes in one reply. More would only push each other out of the processor's cache.
-const BATCH: usize = 256;
+use crate::words::{self, Header, NodeResolver, count, take, target, when};
+use crate::{Fault, probes};
 
 #[derive(Debug)]
 pub(crate) struct ChooseCall {
@@ -69,7 +66,7 @@ impl ChooseCall {
             Given { chosen: &self.chosen, excluded, favored },
         );
         faults::reach(Stage::Planned);
-        header[LEAST_FREE] = request.checks.least_free().try_into().unwrap_or(i64::MAX);
+        header[LEAST_FREE] = probes::least_free(&request.checks);
         self.reply(resolver.cluster, 0, header, list)
     }
 
@@ -86,7 +83,7 @@ impl ChooseCall {
         }
         let answers = take(&mut &*list, answered.len() as i64, PROBE_WORDS)?;
         for (index, answer) in answered.clone().zip(answers.as_chunks().0) {
-            self.placer.learn(index, &facts(answer));
+            self.placer.learn(index, &probes::status(answer));
             faults::reach(Stage::Learned);
         }
         if answered.end < self.placer.probes().len() {
@@ -117,21 +114,15 @@ impl ChooseCall {
         header: &mut Header,
         list: &mut [i64],
     ) -> Result<i64, Fault> {
-        let too_small = || Fault::Malformed("buffer");
-        let probes = &self.placer.probes()[from..];
-        if !probes.is_empty() {
-            let batch = probes.len().min(BATCH);
-            let slots =
-                list.as_chunks_mut::<PROBE_WORDS>().0.get_mut(..batch).ok_or_else(too_small)?;
-            for (slot, probe) in slots.iter_mut().zip(probes) {
-                slot[PROBE_TARGET] = target(probe.node.0, probe.storage as i64);
-            }
+        let asked = &self.placer.probes()[from..];
+        if !asked.is_empty() {
+            let batch = probes::write(asked, list)?;
             self.pending = from..from + batch;
             return Ok(batch as i64 | REPLY_PROBES);
         }
 
         let outcome = self.placer.finish(cluster);
-        let slots = list.get_mut(..outcome.pipeline.len()).ok_or_else(too_small)?;
+        let slots = list.get_mut(..outcome.pipeline.len()).ok_or(Fault::Malformed("buffer"))?;
         for (slot, &stop) in slots.iter_mut().zip(outcome.pipeline) {
             *slot = match stop {
                 Target::New(node, storage) => target(node.0, storage as i64),
@@ -151,11 +142,6 @@ impl ChooseCall {
         }
         Ok(reply)
     }
-}
-
-#[inline]
-fn target(node: u32, storage: i64) -> i64 {
-    i64::from(node) << TARGET_SHIFT | storage
 }
 
 /// The `CLIENT` word: the host's node in the upper half, the rack's in the lower.
@@ -184,27 +170,7 @@ fn request(resolver: NodeResolver<'_>, header: &Header, wanted: Wanted) -> Resul
             no_local_rack: flag(FLAG_NO_LOCAL_RACK),
             no_local_preference: flag(FLAG_NO_LOCAL_PREFERENCE),
         },
-        checks: Checks {
-            block_size: amount(header[BLOCK_SIZE]),
-            min_blocks: count(header[MIN_BLOCKS]),
-            stale_after_ms: header[STALE_AFTER_MS].try_into().ok(),
-            load_factor: f64::from_bits(header[LOAD_FACTOR] as u64),
-        },
+        checks: probes::checks(header),
         with_chosen: flag(FLAG_WITH_CHOSEN),
     })
-}
-
-#[inline]
-fn facts(answer: &[i64; PROBE_WORDS]) -> NodeStatus {
-    NodeStatus {
-        present: answer[PROBE_FLAGS] & PROBE_IS_PRESENT != 0,
-        slow: answer[PROBE_FLAGS] & PROBE_IS_SLOW != 0,
-        silent_ms: amount(answer[PROBE_SILENT_MS]),
-        load: count(answer[PROBE_LOAD]),
-        usual_load: f64::from_bits(answer[PROBE_USUAL_LOAD] as u64),
-        volumes: count(when(answer[PROBE_FLAGS] & PROBE_HAS_VOLUMES != 0, answer[PROBE_VOLUMES])),
-        usual_volume_load: f64::from_bits(answer[PROBE_USUAL_VOLUME_LOAD] as u64),
-        free: answer[PROBE_FREE].try_into().ok(),
-        scheduled: count(answer[PROBE_SCHEDULED]),
-    }
 }

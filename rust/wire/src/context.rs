@@ -8,6 +8,7 @@ use crate::check::CheckCalls;
 use crate::choose::ChooseCall;
 use crate::faults::{self, Stage};
 use crate::layout::*;
+use crate::repair::RepairCalls;
 use crate::words::NodeResolver;
 use crate::{Fault, registry};
 
@@ -19,13 +20,14 @@ pub struct CallContext {
     unmirrored: Vec<NodeRecord>,
     choose: ChooseCall,
     check: CheckCalls,
+    repair: RepairCalls,
 }
 
 impl CallContext {
-    /// A desk whose draws follow from the seed.
+    /// A context whose draws follow from the seed.
     pub fn new(seed: u64) -> Self {
         let (choose, check) = (ChooseCall::new(seed), CheckCalls::default());
-        Self { mirror: None, unmirrored: Vec::new(), choose, check }
+        Self { mirror: None, unmirrored: Vec::new(), choose, check, repair: RepairCalls::new(seed) }
     }
 
     /// Runs one call on the mirror with this id, and returns its reply.
@@ -41,9 +43,14 @@ impl CallContext {
         match call {
             CHOOSE => self.choose.begin(resolver, header, list),
             RESUME => self.choose.resume(cluster, header, list),
-            VERIFY => self.check.verify(resolver, header, list),
+            VERIFY => self.check.verify(resolver, header, list, false),
+            VERIFY_FOR_FSCK => self.check.verify(resolver, header, list, true),
             TRIM => self.check.trim(resolver, header, list),
             MOVE => self.check.is_movable(resolver, header, list),
+            READ_ROOM => self.repair.begin_reading(cluster, header, list),
+            RESUME_ROOM => self.repair.resume_reading(cluster, header, list),
+            SCAN => self.repair.scan(resolver, header, list),
+            PLAN => self.repair.plan(resolver, header, list),
             _ => Err(Fault::Malformed("call")),
         }
     }
@@ -61,12 +68,18 @@ impl CallContext {
         self.choose.shortage.map(|shortage| shortage.to_string())
     }
 
+    /// The obstacles that this thread's last `SCAN` met, in the order of their numbers.
+    pub(crate) fn obstacles(&self) -> Vec<String> {
+        self.mirror.iter().flat_map(|(_, cluster)| self.repair.obstacles(cluster)).collect()
+    }
+
     #[inline]
     fn turn_to(&mut self, id: i64) -> Result<(), Fault> {
         if self.mirror.as_ref().is_none_or(|(last, _)| *last != id) {
             self.mirror = Some((id, registry::find(id)?));
             self.unmirrored.clear();
             self.choose.abandon();
+            self.repair.forget_room();
         }
         Ok(())
     }

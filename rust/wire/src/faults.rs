@@ -3,7 +3,7 @@
 #[cfg(all(feature = "faults", not(debug_assertions)))]
 compile_error!("the faults feature is for tests only");
 
-/// A point that a call or a letter passes.
+/// A point that a call or a control request passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Stage {
@@ -18,6 +18,9 @@ pub enum Stage {
     Trim,
     Trimmed,
     Move,
+    ReadRoom,
+    Scan,
+    Plan,
     Configure,
     Build,
     Locate,

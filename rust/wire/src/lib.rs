@@ -1,8 +1,8 @@
 //! Decodes what Java sends, runs the core on it, and encodes the answer. None of it is trusted.
 //!
 //! A *call* is on the placement path: its arguments and results are 64-bit words in a buffer that
-//! each thread reuses. A *letter* is for everything that needs text, such as building the mirror.
-//! Both are laid out in [`layout`], from which the build generates Java's constants.
+//! each thread reuses. A *control request* is for everything that needs text, such as building the
+//! mirror. Both are laid out in [`layout`], from which the build generates Java's constants.
 
 #![forbid(unsafe_code)]
 
@@ -13,7 +13,9 @@ mod control;
 pub mod faults;
 pub mod layout;
 pub mod message;
+mod probes;
 mod registry;
+mod repair;
 mod words;
 
 pub use context::CallContext;

@@ -1,6 +1,6 @@
 //! A call's buffer, and the values in its words.
 
-use strew_core::{Cluster, NodeId, NodeRecord, Shape, StorageType, TypeCounts};
+use strew_core::{Cluster, NodeId, NodeRecord, Replica, Shape, StorageType, TypeCounts};
 
 use crate::Fault;
 use crate::layout::*;
@@ -8,7 +8,7 @@ use crate::layout::*;
 /// The fixed words of a call.
 pub(crate) type Header = [i64; LIST];
 
-/// The mirror that a call names, and the strangers that it brought.
+/// The mirror that a call names, and the given nodes that the mirror lacks.
 #[derive(Clone, Copy)]
 pub(crate) struct NodeResolver<'a> {
     pub cluster: &'a Cluster,
@@ -25,6 +25,27 @@ impl<'a> NodeResolver<'a> {
     #[inline]
     pub fn optional_node(self, word: i64) -> Result<Option<NodeId>, Fault> {
         (word != NONE).then(|| self.node(word)).transpose()
+    }
+
+    /// The replicas that a list describes. Those before index `candidates` are candidates.
+    #[inline]
+    pub fn replicas(
+        self,
+        listed: &[i64],
+        candidates: i64,
+        into: &mut Vec<Replica>,
+    ) -> Result<(), Fault> {
+        into.clear();
+        for (index, replica) in (0..).zip(listed.as_chunks::<REPLICA_WORDS>().0) {
+            into.push(Replica {
+                record: *self.record(replica[REPLICA_TARGET] >> TARGET_SHIFT)?,
+                storage: storage(replica[REPLICA_TARGET] % (1 << TARGET_SHIFT))?,
+                candidate: index < candidates,
+                silent_ms: amount(replica[REPLICA_SILENT_MS]),
+                free: amount(replica[REPLICA_FREE]),
+            });
+        }
+        Ok(())
     }
 
     #[inline]
@@ -87,4 +108,10 @@ pub(crate) fn amount(word: i64) -> u64 {
 #[inline]
 pub(crate) fn when(condition: bool, bits: i64) -> i64 {
     i64::from(condition) * bits
+}
+
+/// A node with a storage type, or with `TARGET_CHOSEN`.
+#[inline]
+pub(crate) fn target(node: u32, storage: i64) -> i64 {
+    i64::from(node) << TARGET_SHIFT | storage
 }

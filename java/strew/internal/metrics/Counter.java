@@ -31,6 +31,11 @@ public enum Counter {
   GAVE_WAY_UPGRADE_DOMAIN(
       "GaveWayUpgradeDomain", "Placements in fewer upgrade domains than a healthy cluster allows"),
 
+  REPAIRS_STARTED("RepairsStarted", "Copies that the repairer asked for"),
+  REPAIRS_DONE("RepairsDone", "Those of them that arrived"),
+  REPAIRS_FAILED("RepairsFailed", "Those that did not, and are tried again"),
+  REPAIRED_BYTES("RepairedBytes", "The bytes of the copies that arrived"),
+  REPAIRER_FAULTS("RepairerFaults", "Steps of the repairer in which Strew failed"),
   FALLBACKS("Fallbacks", "Calls that got the safe answer because Strew failed"),
   MIRROR_REBUILDS("MirrorRebuilds", "Times that the mirror was built"),
   FAILED_RELOADS("FailedReloads", "Changes to the host map that were refused");

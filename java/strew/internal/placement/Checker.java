@@ -2,68 +2,121 @@ package strew.internal.placement;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Objects;
 import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementStatus;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
+import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.util.Time;
 import strew.internal.bridge.Native;
 import strew.internal.bridge.Wire;
+import strew.internal.hadoop.BlockMap;
 import strew.internal.hadoop.DataNodes;
-import strew.internal.hadoop.TopologyScan;
+import strew.internal.hadoop.Log;
+import strew.internal.hadoop.Topologies;
 import strew.internal.mirror.Mirror;
 import strew.internal.mirror.Snapshot;
 
-/** Carries one policy's verify, trim and move calls to Rust, and the answers back. */
+/** Carries one policy's verify and trim calls to Rust, and the answers back. */
 public final class Checker {
   /** The verdict on a block that passes. */
-  public static final BlockPlacementStatus SAFE = new Verdict(0, 0, 0, 0);
+  public static final BlockPlacementStatus SAFE = new Verdict(0, Wire.LEVEL_RACK, 0);
 
   private final int shape;
   private final Mirror mirror;
   private final long overdueMillis;
 
-  /** A heartbeat older than {@code overdueMillis} marks a replica for trimming. */
-  public Checker(int shape, Mirror mirror, long overdueMillis) {
+  /** Null unless the policy is a NameNode's own. */
+  private final NetworkTopology ownTopology;
+
+  private volatile boolean sawSurplus;
+  private boolean checkedAllNodes;
+
+  /**
+   * @param overdueMillis a heartbeat older than this marks a replica for trimming
+   * @param ownTopology the topology, if the policy is a NameNode's own; null if it is fsck's
+   */
+  public Checker(int shape, Mirror mirror, long overdueMillis, NetworkTopology ownTopology) {
     this.shape = shape;
     this.mirror = mirror;
     this.overdueMillis = overdueMillis;
+    this.ownTopology = ownTopology;
   }
 
-  /**
-   * Judges a block. This runs for every block while DataNodes register, so it has the mirror
-   * rebuilt only where the change could alter the verdict.
-   */
+  /** Until StrewPolicy passes the topology. */
+  public Checker(int shape, Mirror mirror, long overdueMillis) {
+    this(shape, mirror, overdueMillis, null);
+  }
+
+  /** Judges a block: for the NameNode by stock's demand at most, and for fsck by Safe in full. */
   public BlockPlacementStatus verify(DatanodeInfo[] holders, int expected) {
     CallContext context = CallContext.own();
     context.verifyTimer.start();
-    Snapshot snapshot = mirror.current.get();
+    if (holders.length > expected && !sawSurplus) {
+      sawSurplus = true;
+    }
+    BlockPlacementStatus verdict =
+        ownTopology != null && plainlyPasses(holders, expected) && !Log.LOG.isDebugEnabled()
+            ? SAFE
+            : askRust(holders, expected, context);
+    context.verifyTimer.stop();
+    return verdict;
+  }
+
+  /**
+   * Whether a block with more copies than it should have was verified since the last time that this
+   * was asked. The NameNode verifies each block that gains a replica, so this shows a move by
+   * anyone, even one that never asked the policy.
+   */
+  public boolean takeSawSurplus() {
+    boolean saw = sawSurplus;
+    sawSurplus = false;
+    return saw;
+  }
+
+  /**
+   * Saves the crossing for a block that stock passes, as Rust then does too. The NameNode verifies
+   * every block at a failover, under its write lock.
+   */
+  private boolean plainlyPasses(DatanodeInfo[] holders, int expected) {
+    for (int i = 1; i < holders.length; i++) {
+      if (!Objects.equals(holders[0].getNetworkLocation(), holders[i].getNetworkLocation())) {
+        return true;
+      }
+    }
+    return expected <= 1 && holders.length > 0 || Topologies.racksInService(ownTopology) <= 1;
+  }
+
+  private BlockPlacementStatus askRust(DatanodeInfo[] holders, int expected, CallContext context) {
+    boolean forFsck = ownTopology == null;
+    // Each fsck request builds its own policies, so this is once for each request.
+    if (forFsck && !checkedAllNodes) {
+      checkedAllNodes = true;
+      mirror.checkAllNodes(mirror.checkCounts());
+    }
     for (int attempt = 1; ; attempt = Mirror.after(attempt)) {
+      Snapshot snapshot = mirror.checkCounts();
       context.begin(shape, expected);
       context.put(Wire.LISTED, holders.length);
       for (int i = 0; i < holders.length; i++) {
         context.put(Wire.LIST + i, context.idOf(snapshot, holders[i]));
       }
-      long reply;
+      if (forFsck && shape == Wire.SHAPE_ERASURE_CODED) {
+        context.put(Wire.WIDTHS, BlockMap.enabledSchemeWidths());
+      }
+      int needed;
       try {
-        reply = context.call(Wire.VERIFY, snapshot);
+        needed = (int) context.call(forFsck ? Wire.VERIFY_FOR_FSCK : Wire.VERIFY, snapshot);
       } catch (Native.Retired e) {
-        snapshot = mirror.current.get();
         continue;
       }
-      TopologyScan scan = snapshot.scan;
-      boolean holds = (reply & Wire.REPLY_NEEDS_RECHECK) != 0 ? scan.holds() : scan.holdsForRacks();
-      if (holds && !context.sawNewUpgradeDomain() || attempt >= Mirror.ATTEMPTS) {
-        context.verifyTimer.stop();
-        int needed = (int) reply & Wire.REPLY_COUNT;
-        return needed == 0 ? SAFE : Verdict.read(needed, context);
-      }
-      snapshot = mirror.rebuild(snapshot);
+      return needed == 0
+          ? SAFE
+          : new Verdict(
+              needed, (int) context.get(Wire.VERDICT_LEVEL), context.get(Wire.VERDICT_AVAILABLE));
     }
   }
 
@@ -86,10 +139,10 @@ public final class Checker {
       Snapshot snapshot = mirror.checkCounts();
       context.begin(shape, expected);
       context.put(Wire.CANDIDATES, candidates.size());
-      context.put(Wire.TYPES, WantedTypes.counts(excess));
       context.put(Wire.ADDED, indexOf(added, listed));
       context.put(Wire.HINT, indexOf(hint, listed));
-      writeReplicas(listed, snapshot, context);
+      context.put(Wire.OVERDUE_MS, overdueMillis);
+      writeReplicas(listed, excess, snapshot, context);
       long reply;
       try {
         reply = context.call(Wire.TRIM, snapshot);
@@ -98,7 +151,7 @@ public final class Checker {
       }
       boolean needsRecheck =
           (reply & Wire.REPLY_NEEDS_RECHECK) != 0 || context.sawNewUpgradeDomain();
-      boolean sure = !needsRecheck || mirror.checkAllNodes(snapshot) == snapshot;
+      boolean sure = !needsRecheck || mirror.recheck(snapshot) == snapshot;
       if (sure || attempt >= Mirror.ATTEMPTS) {
         int count = sure ? (int) reply & Wire.REPLY_COUNT : 0;
         List<DatanodeStorageInfo> deleted = new ArrayList<>(count);
@@ -112,61 +165,14 @@ public final class Checker {
     }
   }
 
-  /** Whether a replica may move. */
-  public boolean isMovable(
-      Collection<DatanodeInfo> holders, DatanodeInfo source, DatanodeInfo target) {
-    CallContext context = CallContext.own();
-    context.moveTimer.start();
-    for (int attempt = 1; ; attempt = Mirror.after(attempt)) {
-      Snapshot snapshot = mirror.checkCounts();
-      try {
-        writeMove(holders, source, target, snapshot, context);
-        boolean allowed =
-            context.hasUnmirroredNodes()
-                ? isMovableApart(holders, source, target, snapshot)
-                : context.call(Wire.MOVE, snapshot) != 0;
-        context.moveTimer.stop();
-        return allowed;
-      } catch (Native.Retired e) {
-        continue;
-      }
-    }
-  }
-
-  /** Strangers may have levels that the mirror lacks, and a move depends on no other node. */
-  private boolean isMovableApart(
-      Collection<DatanodeInfo> holders, DatanodeInfo source, DatanodeInfo target, Snapshot base) {
-    Set<DatanodeInfo> nodes = new LinkedHashSet<>(holders);
-    Collections.addAll(nodes, source, target);
-    Snapshot apart = base.only(nodes);
-    try {
-      writeMove(holders, source, target, apart, CallContext.own());
-      return CallContext.own().call(Wire.MOVE, apart) != 0;
-    } finally {
-      apart.retire();
-    }
-  }
-
-  private void writeMove(
-      Collection<DatanodeInfo> holders,
-      DatanodeInfo source,
-      DatanodeInfo target,
+  /** Writes replicas, and the types that are in excess (for trim) or wanted (for a repair). */
+  public static void writeReplicas(
+      List<DatanodeStorageInfo> listed,
+      List<StorageType> types,
       Snapshot snapshot,
       CallContext context) {
-    context.begin(shape, 0);
-    int at = Wire.LIST;
-    for (DatanodeInfo holder : holders) {
-      context.put(at++, context.idOf(snapshot, holder));
-    }
-    context.put(Wire.LISTED, at - Wire.LIST);
-    context.put(Wire.SOURCE, context.idOf(snapshot, source));
-    context.put(Wire.DESTINATION, context.idOf(snapshot, target));
-  }
-
-  private void writeReplicas(
-      List<DatanodeStorageInfo> listed, Snapshot snapshot, CallContext context) {
+    context.put(Wire.TYPES, WantedTypes.counts(types));
     long now = Time.monotonicNow();
-    context.put(Wire.OVERDUE_MS, overdueMillis);
     context.put(Wire.LISTED, listed.size());
     for (int i = 0, at = Wire.LIST; i < listed.size(); i++, at += Wire.REPLICA_WORDS) {
       DatanodeStorageInfo storage = listed.get(i);

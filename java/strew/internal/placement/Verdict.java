@@ -1,31 +1,19 @@
 package strew.internal.placement;
 
+import java.util.Locale;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementStatus;
 import strew.internal.bridge.Wire;
 
 /** What verify found. */
 final class Verdict implements BlockPlacementStatus {
-  /** In the order of Rust's Level. */
-  private static final String[] LEVELS = {"host", "rack", "zone", "upgrade domain"};
-
   private final int needed;
   private final int level;
-  private final long missing;
   private final long available;
 
-  Verdict(int needed, int level, long missing, long available) {
+  Verdict(int needed, int level, long available) {
     this.needed = needed;
     this.level = level;
-    this.missing = missing;
     this.available = available;
-  }
-
-  static Verdict read(int needed, CallContext context) {
-    return new Verdict(
-        needed,
-        (int) context.get(Wire.VERDICT_LEVEL),
-        context.get(Wire.VERDICT_MISSING),
-        context.get(Wire.VERDICT_AVAILABLE));
   }
 
   @Override
@@ -39,18 +27,32 @@ final class Verdict implements BlockPlacementStatus {
     if (needed == 0) {
       return null;
     }
-    return "Block should be additionally replicated on "
-        + missing
-        + " more "
-        + LEVELS[level]
-        + "(s). Total number of "
-        + LEVELS[level]
-        + "s in the cluster: "
-        + available;
+    return String.format(
+        Locale.ROOT,
+        "Block should be additionally replicated on %1$d more %2$s(s)."
+            + " Total number of %2$ss in the cluster: %3$d",
+        needed,
+        levelName(),
+        available);
   }
 
   @Override
   public int getAdditionalReplicasRequired() {
     return needed;
+  }
+
+  private String levelName() {
+    switch (level) {
+      case Wire.LEVEL_HOST:
+        return "host";
+      case Wire.LEVEL_RACK:
+        return "rack";
+      case Wire.LEVEL_ZONE:
+        return "zone";
+      case Wire.LEVEL_UPGRADE_DOMAIN:
+        return "upgrade domain";
+      default:
+        throw new IllegalArgumentException("level " + level);
+    }
   }
 }

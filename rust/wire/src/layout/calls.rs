@@ -2,11 +2,19 @@
 
 // Calls.
 pub const CHOOSE: i64 = 1;
-/// Carries the facts that the last reply asked for.
+/// Carries the status of the nodes that the last reply asked for.
 pub const RESUME: i64 = 2;
 pub const VERIFY: i64 = 3;
 pub const TRIM: i64 = 4;
 pub const MOVE: i64 = 5;
+pub const VERIFY_FOR_FSCK: i64 = 6;
+/// Starts a reading of every node's status, which `SCAN` and `PLAN` go by. It takes the limits of
+/// `CHOOSE`, and replies with probes until it has them all.
+pub const READ_ROOM: i64 = 7;
+/// Carries the answers to those probes.
+pub const RESUME_ROOM: i64 = 8;
+pub const SCAN: i64 = 9;
+pub const PLAN: i64 = 10;
 /// Added to a call while the NameNode logs at DEBUG.
 pub const EXPLAIN: i64 = 0x100;
 
@@ -36,7 +44,8 @@ pub const SHAPE_RACK_AWARE: i64 = 0;
 pub const SHAPE_HOST_AWARE: i64 = 1;
 pub const SHAPE_ERASURE_CODED: i64 = 2;
 pub const TYPE_BITS: usize = 10;
-/// In place of a node or an index. Ids from the mirror's size up are the call's strangers.
+/// In place of a node or an index. Ids from the mirror's size up are the nodes that the
+/// call has introduced.
 pub const NONE: i64 = -1;
 
 // The words of `CHOOSE`.
@@ -86,10 +95,11 @@ pub const PROBE_IS_SLOW: i64 = 2;
 /// Without it the two words about volumes are not written.
 pub const PROBE_HAS_VOLUMES: i64 = 4;
 
-// In the reply to a `VERIFY` that fails. Its count is the replicas needed.
+/// For `VERIFY_FOR_FSCK` of a group: a bit for the width of each scheme that is enabled.
+pub const WIDTHS: usize = 3;
+// In the reply to either verify. Its count is the domains that are missing.
 pub const VERDICT_LEVEL: usize = 4;
-pub const VERDICT_MISSING: usize = 5;
-pub const VERDICT_AVAILABLE: usize = 6;
+pub const VERDICT_AVAILABLE: usize = 5;
 
 // The words of `TRIM`. Its reply lists indexes of replicas.
 pub const ADDED: usize = 4;
@@ -106,6 +116,8 @@ pub const REPLICA_WORDS: usize = 3;
 // The words of `MOVE`. Its reply is 1 for yes.
 pub const SOURCE: usize = 4;
 pub const DESTINATION: usize = 5;
+/// 1 if the caller is the Mover.
+pub const BY_MOVER: usize = 6;
 
 // Failure domain levels, and the causes of a short result.
 pub const LEVEL_HOST: i64 = 0;
@@ -119,3 +131,39 @@ pub const CAUSE_MAINTENANCE: i64 = 3;
 pub const CAUSE_GONE: i64 = 4;
 pub const CAUSE_EXCLUDED: i64 = 5;
 pub const CAUSE_TOO_FEW_NODES: i64 = 6;
+
+/// In the last reply of a reading: it changes when some node becomes usable or unusable.
+pub const ROOM_CHECKSUM: usize = 4;
+
+// `SCAN` lists blocks, each as one word and then a word for each holder. The block's word has four
+// fields of `BLOCK_FIELD_BITS`: the holders, the expected copies, the copies needed to read it, and
+// its scheme's width, which is zero for replicas. `PLAN` has such a word in `COUNT`.
+pub const BLOCK_FIELD_BITS: usize = 16;
+/// A holder's word is a target, with the index of its piece from this bit up.
+pub const HOLDER_PIECE_SHIFT: usize = 48;
+
+// The reply counts the blocks worth a mention, and the list has a word for each. Its lowest bits
+// are the levels at risk.
+pub const FOUND_ON_ONE_HOST: i64 = 0x10;
+pub const FOUND_IN_ONE_RACK_OR_ZONE: i64 = 0x20;
+/// It is worth a `PLAN`.
+pub const FOUND_REPAIRABLE: i64 = 0x40;
+/// Where one more than the number of its obstacle starts, in a field of `BLOCK_FIELD_BITS`.
+pub const FOUND_OBSTACLE_SHIFT: usize = 16;
+/// Where its index among the listed blocks starts.
+pub const FOUND_INDEX_SHIFT: usize = 32;
+
+/// A control request. Back: a list of texts, for the obstacles of this thread's last `SCAN`.
+pub const OBSTACLES: i64 = 50;
+
+// `PLAN` lists replicas as `TRIM` does, and then `EXCLUDED` nodes. The replicas whose nodes can send
+// now come first, and `SENDERS` counts them. `TYPES` are those that the storage policy wants.
+pub const SENDERS: usize = 4;
+// Its reply is one of these.
+pub const PLAN_LEAVE: i64 = 0;
+pub const PLAN_TRIM: i64 = 1;
+pub const PLAN_STUCK: i64 = 2;
+pub const PLAN_COPY: i64 = 3;
+/// For a copy: the index of the replica that it replaces.
+pub const PLAN_REPLICA: usize = 4;
+pub const PLAN_TARGET: usize = 5;
