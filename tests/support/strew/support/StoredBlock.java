@@ -28,7 +28,7 @@ public final class StoredBlock {
     return new DatanodeInfo.DatanodeInfoBuilder().setFrom(node).build();
   }
 
-  /** The verdict, for a block that has as many replicas as it should. */
+  /** The NameNode's own verdict, for a block that has as many replicas as it should. */
   public BlockPlacementStatus verify() {
     return verify(holders.size());
   }
@@ -47,8 +47,9 @@ public final class StoredBlock {
             holders.size());
   }
 
+  /** Whether fsck passes it, which under Strew means that it is safe. */
   public boolean passes() {
-    return verify().isPlacementPolicySatisfied();
+    return asFsckSeesIt().isPlacementPolicySatisfied();
   }
 
   /** The replicas that the policy deletes to bring a HOT block down to this many. */
