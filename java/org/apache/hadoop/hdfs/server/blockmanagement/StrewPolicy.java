@@ -27,6 +27,8 @@ import strew.internal.placement.Checker;
 import strew.internal.placement.Chooser;
 import strew.internal.placement.MoveChecker;
 import strew.internal.placement.Request;
+import strew.internal.repair.RepairContext;
+import strew.internal.repair.Repairer;
 
 /**
  * Forwards each placement call to Rust, and lets no fault reach the NameNode.
@@ -37,7 +39,8 @@ import strew.internal.placement.Request;
  * <p>It declares each call in every form that a supported release has. The older forms pass null
  * for the parameters that came later.
  */
-public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
+public abstract class StrewPolicy extends BlockPlacementPolicyDefault
+    implements RepairContext.Holder {
   private final int shape;
 
   /** Answers after a fault. It is a second object, as inherited methods would call Strew again. */
@@ -47,6 +50,9 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
   private Chooser chooser;
   private Checker checker;
   private MoveChecker moves;
+
+  /** Null unless this is one of a NameNode's own policies. Other threads ask for it. */
+  private volatile RepairContext repair;
 
   protected StrewPolicy(int shape) {
     this.shape = shape;
@@ -63,8 +69,13 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
       Mirror mirror = Mirrors.of(conf, topology, stats != null);
       keys = new HadoopConfig(conf, this);
       chooser = new Chooser(shape, mirror, keys, stats);
-      checker = new Checker(shape, mirror, heartbeatInterval * tolerateHeartbeatMultiplier);
+      long overdue = heartbeatInterval * tolerateHeartbeatMultiplier;
+      checker = new Checker(shape, mirror, overdue, stats == null ? null : topology);
       moves = new MoveChecker(shape, mirror);
+      if (stats != null) {
+        repair = new RepairContext(conf, shape, mirror, checker, keys, stats);
+        Repairer.start(stats, repair);
+      }
     } catch (SetupException e) {
       // This method declares no exception, but only a checked one is safe to throw.
       throw Internals.undeclared(e);
@@ -226,6 +237,11 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault {
       DatanodeDescriptor added,
       DatanodeDescriptor hint) {
     return chooseReplicasToDelete(replicas, replicas, expected, excess, added, hint);
+  }
+
+  @Override
+  public RepairContext repairContext() {
+    return repair;
   }
 
   @Override
