@@ -5,11 +5,15 @@ import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.security.CodeSource;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
+import strew.internal.hadoop.Log;
 import strew.internal.hadoop.SetupException;
 
 /** The bytes of a native library that fits this machine, and where they came from. */
@@ -24,8 +28,15 @@ final class Library {
   private final String origin;
   private final byte[] bytes;
 
-  private Library(String origin, byte[] bytes) throws SetupException {
+  /** Null if the library is inside the jar. */
+  private final File file;
+
+  /** Why each folder that was last tried could not hold a copy. */
+  private final List<String> unfitFolders = new ArrayList<>();
+
+  private Library(String origin, File file, byte[] bytes) throws SetupException {
     this.origin = origin;
+    this.file = file;
     this.bytes = bytes;
     Optional<String> defect = ElfHeader.defect(bytes, PROCESSOR);
     if (defect.isPresent()) {
@@ -56,7 +67,7 @@ final class Library {
               beside, PLATFORM, FILE_NAME));
     }
     try {
-      return new Library(packed.toString(), IOUtils.toByteArray(packed));
+      return new Library(packed.toString(), null, IOUtils.toByteArray(packed));
     } catch (IOException e) {
       throw unreadable(packed, e);
     }
@@ -79,7 +90,7 @@ final class Library {
       if (file.length() > MAX_BYTES) {
         throw new IOException("it is over " + (MAX_BYTES >> 20) + " MB");
       }
-      return new Library(file.toString(), Files.readAllBytes(file.toPath()));
+      return new Library(file.toString(), file, Files.readAllBytes(file.toPath()));
     } catch (IOException e) {
       throw unreadable(file, e);
     }
@@ -95,29 +106,69 @@ final class Library {
   /**
    * Hands the linker a copy that no one else can reach, and deletes it afterwards. Overwriting a
    * mapped file crashes the process, and the JVM lends one file to one class loader only.
+   *
+   * @return the library's version; empty if no folder allows both writing and execution
    */
-  String withPrivateCopy(Linker linker) throws SetupException {
-    String temporary = System.getProperty("java.io.tmpdir");
-    Path folder = null;
-    try {
-      folder = Files.createTempDirectory(Paths.get(temporary).toAbsolutePath(), "strew");
-      return linker.link(Files.write(folder.resolve(FILE_NAME), bytes).toString());
-    } catch (IOException e) {
-      throw badTemporaryFolder(temporary, "cannot be written (" + e + ")", e);
-    } catch (LinkageError e) {
-      if (folder != null && forbidsExecution(folder.resolve(FILE_NAME).toFile())) {
-        throw badTemporaryFolder(temporary, "is mounted noexec", e);
+  Optional<String> linkPrivateCopy(Linker linker) throws SetupException {
+    unfitFolders.clear();
+    for (File parent : foldersForCopy()) {
+      Path folder = null;
+      try {
+        folder = Files.createTempDirectory(parent.toPath(), "strew");
+        File copy = Files.write(folder.resolve(FILE_NAME), bytes).toFile();
+        if (!copy.setExecutable(true) || copy.canExecute()) {
+          return Optional.of(link(linker, copy));
+        }
+        unfitFolders.add(parent + " is mounted noexec");
+      } catch (IOException e) {
+        unfitFolders.add(parent + " cannot be written (" + e + ")");
+      } finally {
+        FileUtils.deleteQuietly(folder == null ? null : folder.toFile());
       }
+    }
+    return Optional.empty();
+  }
+
+  /** Hands the linker the installed file itself, where no copy could be linked. */
+  String linkInPlace(Linker linker) throws SetupException {
+    if (file == null) {
+      throw new SetupException(
+          String.format(
+              "Strew found no folder from which to run the native library in its jar: %s. Put %s"
+                  + " beside the jar, or add -Djava.io.tmpdir=FOLDER to HADOOP_OPTS, naming a"
+                  + " folder that allows writing and execution.",
+              String.join("; ", unfitFolders), FILE_NAME));
+    }
+    Log.LOG.info(
+        "Strew runs {} in place, so replace that file by renaming another and never by writing to"
+            + " it. It could not run a copy: {}.",
+        file,
+        String.join("; ", unfitFolders));
+    return link(linker, file);
+  }
+
+  /** Hardened machines mount the temporary folder noexec, so it is only the first choice. */
+  private static Set<File> foldersForCopy() {
+    Set<File> folders = new LinkedHashSet<>();
+    for (String key : new String[] {"java.io.tmpdir", "hadoop.log.dir", "user.home"}) {
+      if (System.getProperty(key) != null) {
+        folders.add(new File(System.getProperty(key)).getAbsoluteFile());
+      }
+    }
+    if (jarFolder() != null) {
+      folders.add(jarFolder());
+    }
+    return folders;
+  }
+
+  private String link(Linker linker, File library) throws SetupException {
+    try {
+      return linker.link(library.getPath());
+    } catch (LinkageError e) {
       SetupException failure = unusable("does not link (" + e.getMessage() + ")");
       failure.addSuppressed(e);
       throw failure;
-    } finally {
-      FileUtils.deleteQuietly(folder == null ? null : folder.toFile());
     }
-  }
-
-  private static boolean forbidsExecution(File file) {
-    return file.setExecutable(true) && !file.canExecute();
   }
 
   /** The error for a library with this defect, given as a predicate: "is cut short". */
@@ -134,16 +185,6 @@ final class Library {
             "Strew cannot read its native library %s (%s). Check that it is the right file, and"
                 + " that user %s may read it.",
             origin, e, System.getProperty("user.name")),
-        e);
-  }
-
-  private static SetupException badTemporaryFolder(String folder, String defect, Throwable e) {
-    return new SetupException(
-        String.format(
-            "Strew loads a copy of its native library from the temporary folder %s, which %s."
-                + " Add -Djava.io.tmpdir=FOLDER to HADOOP_OPTS, naming a folder that allows"
-                + " writing and execution.",
-            folder, defect),
         e);
   }
 

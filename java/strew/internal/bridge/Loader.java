@@ -7,6 +7,7 @@ import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 import strew.internal.hadoop.SetupException;
 
@@ -41,19 +42,28 @@ public final class Loader {
       return;
     }
     Library library = Library.find(path);
-    String wanted = new String(resource("/strew/version"), StandardCharsets.UTF_8).trim();
-    String found = library.withPrivateCopy(Loader::linkOnTrial);
-    if (!wanted.equals(found)) {
-      throw library.unusable("is version " + found + ", but the jar is version " + wanted);
+    Optional<String> onTrial = library.linkPrivateCopy(Loader::linkOnTrial);
+    if (onTrial.isPresent()) {
+      checkVersion(library, onTrial.get());
     }
     if (!loaded) {
-      library.withPrivateCopy(Loader::link);
+      Optional<String> copied = library.linkPrivateCopy(Loader::link);
+      // A file that is linked in place gets no trial, as it can serve one class loader only.
+      checkVersion(library, copied.isPresent() ? copied.get() : library.linkInPlace(Loader::link));
       loaded = true;
     }
     checkedPath = path;
   }
 
+  /** The version of the library that has been loaded. */
   public static native String version();
+
+  private static void checkVersion(Library library, String found) throws SetupException {
+    String wanted = new String(resource("/strew/version"), StandardCharsets.UTF_8).trim();
+    if (!wanted.equals(found)) {
+      throw library.unusable("is version " + found + ", but the jar is version " + wanted);
+    }
+  }
 
   /** Links the file into the class loader that defined this class, and returns its version. */
   @SuppressWarnings("restricted")
@@ -66,8 +76,8 @@ public final class Loader {
     TrialLoader trial = new TrialLoader();
     TRIALS.add(trial);
     try {
-      Class<?> twin = trial.define(resource("/strew/internal/bridge/Loader.class"));
-      Method link = twin.getDeclaredMethod("link", String.class);
+      Class<?> copy = trial.define(resource("/strew/internal/bridge/Loader.class"));
+      Method link = copy.getDeclaredMethod("link", String.class);
       link.setAccessible(true);
       return (String) link.invoke(null, file);
     } catch (InvocationTargetException e) {

@@ -17,6 +17,8 @@ import strew.internal.hadoop.SetupException;
  * come from the NameNode's start, a reconfiguration, a reload or the timer, they take this path.
  */
 final class ConfigChange implements AutoCloseable {
+  static final String NO_MOVES = "The host map was reloaded. No DataNode has moved.";
+
   final StrewConfig config;
 
   /** Null if there is no host map. */
@@ -53,7 +55,7 @@ final class ConfigChange implements AutoCloseable {
       }
       if (newMap) {
         moves = compareMaps(before);
-        lines.add(moves.isEmpty() ? "The host map has changed. No DataNode has moved." : moves);
+        lines.add(moves.isEmpty() ? NO_MOVES : moves);
       }
     } catch (RuntimeException | Error e) {
       close();

@@ -71,6 +71,9 @@ final class MirrorRefresher {
   /** A reload that came in between has its own reading of the file, and newer keys. */
   private synchronized void applyIfWatched(ConfigChange change) {
     if (change.file == file) {
+      if (refusal != null && change.lines().isEmpty()) {
+        Log.LOG.info(ConfigChange.NO_MOVES);
+      }
       apply(change);
       change.log();
     }

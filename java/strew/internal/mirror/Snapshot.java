@@ -66,6 +66,9 @@ public final class Snapshot {
 
   private final Map<String, Client> clients = new ConcurrentHashMap<>();
 
+  /** Built when a read first needs it. It is immutable, and a lost write costs one more. */
+  private HostIndex hosts;
+
   /**
    * Mirrors nodes under the settings and host map of Rust's snapshot {@code base}.
    *
@@ -155,6 +158,16 @@ public final class Snapshot {
       clients.put(key, client);
     }
     return client.word;
+  }
+
+  /** The DataNodes on the host of a node or a client. */
+  public Host hostOf(Node machine) {
+    HostIndex index = hosts;
+    if (index == null) {
+      index = new HostIndex(this);
+      hosts = index;
+    }
+    return index.hostOf(machine);
   }
 
   /** Reads each node of a scan. {@code before} may be null. */

@@ -1,0 +1,42 @@
+package strew.internal.mirror;
+
+import java.util.List;
+import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
+import org.apache.hadoop.net.Node;
+
+/** The DataNodes of one physical machine. */
+public final class Host {
+  /** For a machine that shares its host with no DataNode. */
+  static final Host NONE = new Host(new String[0]);
+
+  private final String[] endpoints;
+
+  /** Comparing these first spares a cache miss for each endpoint that differs. */
+  private final int[] hashes;
+
+  Host(List<MirroredNode> nodes) {
+    this(nodes.stream().map(node -> node.endpoint).toArray(String[]::new));
+  }
+
+  private Host(String[] endpoints) {
+    this.endpoints = endpoints;
+    hashes = new int[endpoints.length];
+    for (int i = 0; i < hashes.length; i++) {
+      hashes[i] = endpoints[i].hashCode();
+    }
+  }
+
+  /** Whether this node, or the one that it is a copy of, runs here. */
+  public boolean runs(Node node) {
+    if (hashes.length > 0 && node instanceof DatanodeInfo) {
+      String endpoint = ((DatanodeInfo) node).getXferAddr();
+      int hash = endpoint.hashCode();
+      for (int i = 0; i < hashes.length; i++) {
+        if (hashes[i] == hash && endpoints[i].equals(endpoint)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+}
