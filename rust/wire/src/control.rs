@@ -35,6 +35,13 @@ pub fn answer(
         SHORTAGE => {
             reply.text(&context?.shortage().ok_or(Fault::Malformed("question"))?);
         }
+        OBSTACLES => {
+            let all = context?.obstacles();
+            reply.number(all.len() as i64);
+            for text in &all {
+                reply.text(text);
+            }
+        }
         COMPARE => compare(&*registry::find(snapshot)?, &mut message, &mut reply)?,
         ADVISE => advise(&*registry::find(snapshot)?, &mut reply),
         HOSTS => hosts(&*registry::find(snapshot)?, &mut reply),

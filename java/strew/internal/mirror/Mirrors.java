@@ -18,6 +18,7 @@ import org.apache.hadoop.hdfs.server.blockmanagement.FSClusterStats;
 import org.apache.hadoop.metrics2.MetricsRecordBuilder;
 import org.apache.hadoop.net.NetworkTopology;
 import strew.internal.bridge.Native;
+import strew.internal.hadoop.BlockMap;
 import strew.internal.hadoop.MoverStorages;
 import strew.internal.hadoop.SetupException;
 import strew.internal.hadoop.TopologyScan;
@@ -87,7 +88,7 @@ public final class Mirrors {
     NetworkTopology watched = topology == null ? TopologyScan.emptyTopology() : topology;
     return stats == null
         ? forTool(conf, watched)
-        : forNameNode(policy, conf, classes, null, watched);
+        : forNameNode(policy, conf, classes, BlockMap.of(stats), watched);
   }
 
   static Thread daemon(Runnable work, String name) {
@@ -100,7 +101,7 @@ public final class Mirrors {
       Object policy,
       Configuration conf,
       PolicyClasses classes,
-      Object blockMap,
+      BlockMap blockMap,
       NetworkTopology topology)
       throws SetupException {
     Map<String, String> keys = StrewConfig.keysOf(conf);

@@ -3,6 +3,7 @@ package strew.internal.mirror;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import strew.internal.hadoop.BlockMap;
 
 /**
  * Ties a mirror to the NameNode policies that it was built for. Hadoop builds two policies and only
@@ -13,7 +14,7 @@ final class NameNodeUse {
   private final Object firstPolicy;
 
   /** Null if the policy was not built by a real NameNode. It then counts as in force. */
-  private final Object blockMap;
+  private final BlockMap blockMap;
 
   private final PolicyClasses classes;
   private final SetupWarnings warnings = new SetupWarnings();
@@ -27,7 +28,7 @@ final class NameNodeUse {
   /** {@code before} is the use that this one replaces, or null. */
   NameNodeUse(
       Object policy,
-      Object blockMap,
+      BlockMap blockMap,
       Configuration conf,
       PolicyClasses classes,
       ConfigChange change,
@@ -45,7 +46,7 @@ final class NameNodeUse {
 
   /** Takes no lock. */
   boolean isInForce() {
-    return blockMap == null;
+    return blockMap == null || blockMap.isInForce(firstPolicy) && blockMap.isRunning();
   }
 
   /** Whether this is the second policy of the pair, which then shares the mirror. */

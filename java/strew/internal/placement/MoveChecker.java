@@ -75,6 +75,7 @@ public final class MoveChecker {
       context.put(at++, context.idOf(snapshot, holder));
     }
     context.put(Wire.LISTED, at - Wire.LIST);
+    context.put(Wire.BY_MOVER, mirror.isForMover() ? 1 : 0);
     context.put(Wire.SOURCE, context.idOf(snapshot, source));
     context.put(Wire.DESTINATION, context.idOf(snapshot, target));
   }
