@@ -1,9 +1,10 @@
 //! Checks each block and keeps the sums. Nothing is kept for a block that is safe.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use strew_core::{Checker, Level, Shape};
+use strew_core::{Checker, Level, Risk};
 
 use crate::block::{Block, Replica};
 use crate::copies::ReadableCopies;
@@ -49,15 +50,15 @@ struct Faults {
     unreadable: bool,
     on_one_host: bool,
     short_of_copies: bool,
-    /// The levels at which it has too many copies in one domain, in the order of [`Level::ALL`].
-    crowded: [bool; Level::COUNT],
+    /// The levels at which it has too many copies in one domain.
+    crowded: Risk,
     /// How many copies a repair would make.
     repair_copies: usize,
 }
 
 impl Faults {
     fn any(&self) -> bool {
-        self.unreadable || self.on_one_host || self.short_of_copies || self.crowded.contains(&true)
+        self.unreadable || self.on_one_host || self.short_of_copies || !self.crowded.is_safe()
     }
 }
 
@@ -66,7 +67,7 @@ impl Faults {
 struct Totals {
     all: ByKind,
     at_risk: ByKind,
-    crowded: [ByKind; Level::COUNT],
+    crowded: BTreeMap<Level, ByKind>,
     on_one_host: ByKind,
     short_of_copies: ByKind,
     unreadable: ByKind,
@@ -88,10 +89,13 @@ impl Totals {
             (&mut self.short_of_copies, faults.short_of_copies),
             (&mut self.unreadable, faults.unreadable),
         ];
-        for (sum, applies) in sums.into_iter().chain(self.crowded.iter_mut().zip(faults.crowded)) {
+        for (sum, applies) in sums {
             if applies {
                 change(sum.of(block), block.length);
             }
+        }
+        for level in faults.crowded.levels() {
+            change(self.crowded.entry(level).or_default().of(block), block.length);
         }
         for _ in 0..faults.repair_copies {
             change(self.repair.of(block), block.scheme.copy_bytes(block.length));
@@ -128,10 +132,9 @@ impl Audit {
 
     /// Counts a block, and says whether it is at risk.
     pub fn add(&mut self, block: &Block) -> bool {
-        let mut faults = self.check(block);
+        let faults = self.check(block);
         if !faults.unreadable {
-            let lost_with_one_host = self.count_losses(block.length);
-            faults.on_one_host = lost_with_one_host && block.scheme.wanted(block.length) > 1;
+            self.count_losses(block.length);
         }
         self.totals.update(block, &faults, Amount::add);
         self.count_file(block, &faults);
@@ -146,6 +149,18 @@ impl Audit {
         at_risk
     }
 
+    /// Takes another path to a block that was added as being in a snapshot, as fsck lists a block
+    /// once for each. A current file's path makes it that file's block. Says whether it is at risk.
+    pub fn add_again(&mut self, block: &Block) -> bool {
+        let faults = self.check(block);
+        if !block.in_snapshot {
+            self.totals.update(&Block { in_snapshot: true, ..*block }, &faults, Amount::remove);
+            self.totals.update(block, &faults, Amount::add);
+        }
+        self.count_file(block, &faults);
+        faults.any()
+    }
+
     fn count_file(&mut self, block: &Block, faults: &Faults) {
         if faults.any() {
             self.files_at_risk.insert(block.file);
@@ -155,7 +170,7 @@ impl Audit {
         }
     }
 
-    /// Loads the block into the workspace, and finds every fault but `on_one_host`.
+    /// Loads the block into the workspace, and finds its faults.
     fn check(&mut self, block: &Block) -> Faults {
         let nodes = self.topology.nodes();
         self.copies.load(&self.topology, block);
@@ -171,43 +186,44 @@ impl Audit {
         if self.copies.count() < block.needed() {
             return Faults { unreadable: true, ..Faults::default() };
         }
+        let wanted = block.scheme.wanted(block.length);
+        let mut on_one_host = false;
+        if wanted > 1 {
+            self.copies.fatal_sets(&self.topology.hosts().of, 1, |_| on_one_host = true);
+        }
         // The NameNode checks a block's placement only once it is complete.
         if block.being_written {
-            return Faults::default();
+            return Faults { on_one_host, ..Faults::default() };
         }
-        let wanted = block.scheme.wanted(block.length);
         let have = self.staying.len().saturating_sub(block.falsely_live(nodes));
         let lacking = wanted.min(self.nodes_in_service).saturating_sub(have);
-        let (shape, judged_as) = match block.scheme.is_erasure_coded() {
-            true => (Shape::ErasureCoded, wanted),
-            false => (Shape::RackAware, wanted.min(self.staying.len())),
-        };
-        let cluster = self.topology.cluster();
-        let records = self.staying.iter().map(|replica| self.topology.record(replica.node));
-        let mut crowded = self.checker.breaches(cluster, shape, records.clone(), judged_as as u32);
-        let verdict = self.checker.verify(cluster, shape, records, wanted as u32);
-        if verdict.needed as usize > lacking && !crowded.contains(&true) {
-            crowded[verdict.level as usize] = true;
+        let (cluster, redundancy) = (self.topology.cluster(), block.scheme.redundancy());
+        let holders = self.staying.iter().map(|replica| {
+            let record = *self.topology.record(replica.node);
+            replica.storage.map_or(record, |storage| record.on(storage))
+        });
+        let crowded = self.checker.risk(cluster, redundancy, holders);
+        let moves =
+            if crowded.is_safe() { 0 } else { self.checker.moves_needed(cluster, redundancy) };
+        let repair_copies = lacking + moves as usize;
+        Faults {
+            unreadable: false,
+            on_one_host,
+            short_of_copies: lacking > 0,
+            crowded,
+            repair_copies,
         }
-        let repair_copies = lacking.max(verdict.needed as usize);
-        Faults { short_of_copies: lacking > 0, crowded, repair_copies, ..Faults::default() }
     }
 
     /// Charges the block in hand to each domain, and pair of hosts, whose failure would lose it.
-    /// Says whether one host's would.
-    fn count_losses(&mut self, bytes: u64) -> bool {
-        let mut lost_with_one_host = false;
+    fn count_losses(&mut self, bytes: u64) {
         for (domains, lost_alone) in self.topology.failure_domains().zip(&mut self.lost_alone) {
             let are_hosts = domains.level == Level::Host;
             self.copies.fatal_sets(&domains.of, if are_hosts { 2 } else { 1 }, |set| match *set {
                 [a, b] => self.lost_in_pairs.add([a, b], bytes),
-                _ => {
-                    lost_alone[set[0]].add(bytes);
-                    lost_with_one_host |= are_hosts;
-                }
+                _ => lost_alone[set[0]].add(bytes),
             });
         }
-        lost_with_one_host
     }
 
     /// What has been found so far. `files` is how many files were looked at, which the blocks
@@ -215,9 +231,11 @@ impl Audit {
     pub fn findings(&self, files: u64) -> Findings {
         let (topology, totals) = (&*self.topology, &self.totals);
         let is_known = |level: Level| level <= Level::Rack || topology.cluster().knows(level);
-        let breaches = (Level::ALL.into_iter().zip(totals.crowded))
-            .filter(|&(level, _)| is_known(level))
-            .map(|(level, blocks)| Breach { level: level.to_string(), blocks });
+        let breaches =
+            Level::ALL.into_iter().filter(|&level| is_known(level)).map(|level| Breach {
+                level: level.to_string(),
+                blocks: totals.crowded.get(&level).copied().unwrap_or_default(),
+            });
         let worst_pairs = self.lost_in_pairs.worst(NAMED_PAIRS).map(|(lost, hosts)| FatalPair {
             hosts: hosts.map(|host| topology.hosts().names[host].clone()),
             lost,

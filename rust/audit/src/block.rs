@@ -1,6 +1,6 @@
 //! A block and its replicas, as the audit takes them.
 
-use strew_core::StorageType;
+use strew_core::{Redundancy, StorageType};
 
 use crate::node::{AdminState, Node};
 
@@ -45,6 +45,14 @@ impl Scheme {
     /// Whether its blocks are groups of pieces.
     pub fn is_erasure_coded(self) -> bool {
         matches!(self, Self::ErasureCoded { .. })
+    }
+
+    /// The scheme as the safety rule takes it.
+    pub fn redundancy(self) -> Redundancy {
+        match self {
+            Self::Replicated(replicas) => Redundancy::Replicas(replicas as u32),
+            Self::ErasureCoded { data, parity, .. } => Redundancy::Pieces((data + parity) as u32),
+        }
     }
 
     /// How many copies it takes to read a block. A short group has fewer data pieces.

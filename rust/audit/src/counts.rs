@@ -21,6 +21,12 @@ impl Amount {
         *self = self.plus(Self { blocks: 1, bytes });
     }
 
+    /// Takes back a block that was added.
+    pub(crate) fn remove(&mut self, bytes: u64) {
+        self.blocks = self.blocks.saturating_sub(1);
+        self.bytes = if self.blocks == 0 { 0 } else { self.bytes.saturating_sub(bytes) };
+    }
+
     #[inline]
     fn plus(self, other: Self) -> Self {
         Self { blocks: self.blocks + other.blocks, bytes: self.bytes.saturating_add(other.bytes) }

@@ -43,7 +43,7 @@ pub use block::{Block, Replica, ReplicaState, Scheme};
 pub use copies::ReadableCopies;
 pub use counts::{Amount, ByKind, IdSet};
 pub use findings::{Breach, FatalPair, Findings, HostFindings, RepairWork, SingleFailure};
-pub use node::{AdminState, Node};
+pub use node::{AdminState, DEFAULT_RACK, Node};
 pub use stop::{StopCheck, StopOutcome};
 pub use targets::{StopTargets, TargetError};
 pub use topology::{ClusterSize, Domains, HostPosition, Topology};

@@ -2,6 +2,9 @@
 
 use strew_core::{NodeSpec, Service, Space, StorageType};
 
+/// Where Hadoop puts a node that its rack mapping does not know.
+pub const DEFAULT_RACK: &str = "/default-rack";
+
 /// Hadoop's `AdminStates`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AdminState {

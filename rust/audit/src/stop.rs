@@ -17,7 +17,7 @@ pub struct StopOutcome {
     pub targets: Vec<String>,
     /// How many DataNodes they have.
     pub datanodes: usize,
-    /// DataNodes that count as stopped too, because their host is not known.
+    /// DataNodes that count as stopped too, because their host or rack is in doubt.
     pub assumed_stopped: Vec<String>,
     /// Blocks that would be unreadable, or might be, with those that already are.
     pub unreadable: Amount,
@@ -36,7 +36,7 @@ pub struct StopOutcome {
 impl StopOutcome {
     /// Whether every block would stay readable.
     pub fn is_safe(&self) -> bool {
-        self.unreadable.blocks == 0
+        self.unreadable.blocks == 0 && self.unreadable_files == 0
     }
 }
 
@@ -77,27 +77,39 @@ impl StopCheck {
 
     /// Counts a block, and says whether it would be unreadable.
     pub fn add(&mut self, block: &Block) -> bool {
-        let (outcome, copies, down) = (&mut self.outcome, &mut self.copies, &self.down);
-        copies.load_only(&self.topology, block, |replica| replica.state == ReplicaState::Live);
-        let spare = copies.spare_without(|node| down[node]);
-        if spare == Some(0) && copies.spare_without(|_| false) != spare {
+        let spare = self.spare_copies(block);
+        let (outcome, copies) = (&mut self.outcome, &mut self.copies);
+        if spare.is_none() {
+            outcome.unreadable.add(block.length);
+            copies.load(&self.topology, &Block { live_count: None, ..*block });
+            if copies.spare_without(|node| self.down[node]).is_some() {
+                outcome.in_doubt.add(block.length);
+            }
+        } else if spare == Some(0) && copies.spare_without(|_| false) != spare {
             match block.scheme.is_erasure_coded() {
                 true => outcome.no_parity_to_spare.add(block.length),
                 false => outcome.last_copy.add(block.length),
             }
         }
-        if spare.is_some() {
-            return false;
-        }
-        outcome.unreadable.add(block.length);
-        copies.load(&self.topology, &Block { live_count: None, ..*block });
-        if copies.spare_without(|node| down[node]).is_some() {
-            outcome.in_doubt.add(block.length);
-        }
-        if self.files.insert(block.file) && self.first_files.len() < Self::NAMED_FILES {
+        spare.is_none()
+    }
+
+    /// Takes another path to a block that was added, so that only its file is counted. Says
+    /// whether it would be unreadable.
+    pub fn add_again(&mut self, block: &Block) -> bool {
+        self.spare_copies(block).is_none()
+    }
+
+    /// How many copies that are known to be sound the block would have to spare. If it would be
+    /// unreadable, this is `None` and its file is counted.
+    fn spare_copies(&mut self, block: &Block) -> Option<u32> {
+        self.copies.load_only(&self.topology, block, |each| each.state == ReplicaState::Live);
+        let spare = self.copies.spare_without(|node| self.down[node]);
+        let is_new_file = spare.is_none() && self.files.insert(block.file);
+        if is_new_file && self.first_files.len() < Self::NAMED_FILES {
             self.first_files.push(block.file);
         }
-        true
+        spare
     }
 
     /// The first [`NAMED_FILES`](Self::NAMED_FILES) files that would be unreadable, as

@@ -1,8 +1,10 @@
 //! Finds the DataNodes that an operator means by the name of a host, rack, zone or node.
 
+use foldhash::HashSet;
 use strew_core::Level;
 use strew_host_map::{canonical, short};
 
+use crate::node::DEFAULT_RACK;
 use crate::topology::Topology;
 use crate::words::some_of;
 
@@ -26,8 +28,9 @@ pub struct StopTargets {
     pub titles: Vec<String>,
     /// For each of the topology's nodes, whether it is to be stopped.
     pub down: Vec<bool>,
-    /// Other nodes that may stop too: a host is to be stopped, and the host map does not say
-    /// where these run. They count as stopped.
+    /// Other nodes that may stop too, and so count as stopped. With a host, they are those that the
+    /// host map lacks. With a rack or zone, they are those that the rack mapping lacks, and those
+    /// that share a host with one of its nodes.
     pub maybe_down: Vec<usize>,
 }
 
@@ -37,18 +40,19 @@ impl StopTargets {
     pub fn resolve(topology: &Topology, names: &[String]) -> Result<Self, TargetError> {
         let all = targets_of(topology);
         let (mut titles, mut down) = (Vec::new(), vec![false; topology.nodes().len()]);
-        let mut stops_a_host = false;
+        let mut maybe_down = Vec::new();
         for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
             let target = find(&all, name)?;
             target.nodes.iter().for_each(|&node| down[node] = true);
             titles.push(target.title.clone());
-            stops_a_host |= target.is_host;
+            maybe_down.extend(target.may_include(topology));
         }
         if titles.is_empty() {
             return Err(TargetError::Empty);
         }
-        let may_stop = |&node: &usize| stops_a_host && !down[node] && topology.nodes()[node].alive;
-        let maybe_down = topology.unmapped().filter(may_stop).collect();
+        maybe_down.retain(|&node| !down[node] && topology.nodes()[node].alive);
+        maybe_down.sort_unstable();
+        maybe_down.dedup();
         Ok(Self { titles, down, maybe_down })
     }
 }
@@ -59,7 +63,27 @@ struct Target {
     names: Vec<String>,
     /// In ascending order.
     nodes: Vec<usize>,
-    is_host: bool,
+    /// `None` for DataNodes that are named as such.
+    level: Option<Level>,
+}
+
+impl Target {
+    /// The nodes that may stand in this domain, whatever the topology says.
+    fn may_include(&self, topology: &Topology) -> Vec<usize> {
+        match self.level {
+            None | Some(Level::UpgradeDomain) => Vec::new(),
+            Some(Level::Host) => topology.unmapped().collect(),
+            Some(Level::Rack | Level::Zone) => {
+                let (hosts, racks) = (topology.hosts(), topology.racks());
+                let own_hosts = HashSet::from_iter(self.nodes.iter().map(|&node| hosts.of[node]));
+                let may_be_here = |&node: &usize| {
+                    own_hosts.contains(&hosts.of[node])
+                        || racks.name_of(node).ends_with(DEFAULT_RACK)
+                };
+                (0..topology.nodes().len()).filter(may_be_here).collect()
+            }
+        }
+    }
 }
 
 fn targets_of(topology: &Topology) -> Vec<Target> {
@@ -70,7 +94,7 @@ fn targets_of(topology: &Topology) -> Vec<Target> {
             title: format!("{} {name}", domains.level),
             names: vec![name.clone()],
             nodes: Vec::new(),
-            is_host: domains.level == Level::Host && topology.cluster().knows(Level::Host),
+            level: Some(domains.level),
         }));
         domains
             .of
@@ -86,7 +110,7 @@ fn targets_of(topology: &Topology) -> Vec<Target> {
             title: format!("DataNode {}", node.label()),
             names,
             nodes: vec![at],
-            is_host: false,
+            level: None,
         });
         machines.entry(&node.ip).or_default().push(at);
         if !node.name.is_empty() && node.name != node.ip {
@@ -99,7 +123,7 @@ fn targets_of(topology: &Topology) -> Vec<Target> {
         title: format!("DataNode {name}"),
         names: vec![name.into()],
         nodes,
-        is_host: false,
+        level: None,
     }));
     targets
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use strew_core::{Advice, Cluster, Level, NodeRecord, Settings};
+use strew_core::{Advice, Cluster, Level, NodeRecord, Settings, Topic};
 use strew_host_map::HostMap;
 
 use crate::node::Node;
@@ -116,6 +116,14 @@ impl Topology {
     /// The warnings that the plugin would log.
     pub fn advice(&self) -> &[Advice] {
         &self.advice
+    }
+
+    /// The warning that the host map looks like some other table, if it does. Nothing that rests
+    /// on such a map should be called safe.
+    pub fn wrong_map(&self) -> Option<&str> {
+        let mut advice = self.advice.iter();
+        let wrong = advice.find(|each| matches!(each.topic, Topic::OneHost | Topic::OwnHost))?;
+        Some(&wrong.message)
     }
 
     /// What limits any answer about this cluster.

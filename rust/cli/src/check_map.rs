@@ -1,15 +1,18 @@
 //! `strew check-map`: is a host map well formed, and does it fit the cluster?
 
 use std::collections::BTreeSet;
+use std::net::IpAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
-use strew_audit::{AdminState, Topology};
-use strew_core::Topic;
+use strew_audit::{AdminState, DEFAULT_RACK, Node, Topology};
+use strew_core::{Settings, Topic};
+use strew_host_map::HostMap;
 
 use crate::cluster_options::PluginConfig;
-use crate::output::words::{count, several};
+use crate::output::words::{count, several, some_of};
 use crate::output::{Formats, Map, Page, Shade, Table, Tile, Verdict};
 use crate::{input, report};
 
@@ -32,6 +35,11 @@ struct Findings {
     safe: bool,
     nodes: usize,
     hosts: usize,
+    /// The least and the greatest, unless all are 1.
+    weights: Option<[f64; 2]>,
+    nodes_of_no_weight: Vec<String>,
+    /// Why the file looks like something other than a host map.
+    wrong_map: Option<String>,
     #[serde(flatten)]
     fit: Option<Fit>,
     notes: Vec<String>,
@@ -58,9 +66,8 @@ struct Span {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let host_map = input::host_map(&arguments.file)?;
-    let (nodes, hosts) = (host_map.len(), host_map.host_count());
-    let config = PluginConfig::new(&arguments.levels, Some(host_map))?;
+    let config = PluginConfig::new(&arguments.levels, Some(input::host_map(&arguments.file)?))?;
+    let host_map = config.map.clone().unwrap_or_default();
     let topology = arguments.report.as_deref().map(|path| {
         let mut nodes = report::read(path)?;
         // A dead or retired DataNode gets no new replica, and its VM may be gone.
@@ -72,14 +79,62 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let fits = fit
         .as_ref()
         .is_none_or(|fit| fit.unmapped.is_empty() && fit.hosts_spanning_racks.is_empty());
-    // The unmapped nodes have a table of their own.
-    let advice =
-        topology.iter().flat_map(Topology::advice).filter(|each| each.topic != Topic::Unmapped);
-    let notes = advice.map(|advice| advice.message.clone()).collect();
-    let findings = Findings { safe: fits && hosts > 0, nodes, hosts, fit, notes };
+    let wrong_map = match &topology {
+        Some(topology) => topology.wrong_map().map(String::from),
+        None => wrong_map_alone(&host_map),
+    };
+    // The unmapped nodes have a table of their own, and a wrong map has the headline.
+    let advice = topology.iter().flat_map(Topology::advice);
+    let advice = advice
+        .filter(|each| each.topic != Topic::Unmapped && Some(&each.message) != wrong_map.as_ref());
+    let notes = advice.map(|advice| advice.message.clone()).chain(config.rows_left_out()).collect();
+    let (weights, nodes_of_no_weight) = weights(&host_map);
+    let (nodes, hosts) = (host_map.len(), host_map.host_count());
+    let safe = fits && hosts > 0 && wrong_map.is_none();
+    let findings =
+        Findings { safe, nodes, hosts, weights, nodes_of_no_weight, wrong_map, fit, notes };
     let page = findings.page();
     arguments.formats.save(&page, || topology.as_ref().map(map))?;
     arguments.formats.print(&page, &findings)
+}
+
+/// The range of the weights unless all are 1, and the nodes that weigh 0.
+fn weights(map: &HostMap) -> (Option<[f64; 2]>, Vec<String>) {
+    let (mut least, mut greatest, mut weightless) = (f64::INFINITY, 0.0, Vec::new());
+    for (name, port) in map.nodes() {
+        let weight = map.find(name, name, port).map_or(1.0, |entry| entry.weight);
+        (least, greatest) = (weight.min(least), weight.max(greatest));
+        if weight == 0.0 {
+            weightless.push(port.map_or(name.into(), |port| format!("{name}:{port}")));
+        }
+    }
+    weightless.sort();
+    let range = [least, greatest];
+    ((!map.is_empty() && range != [1.0; 2]).then_some(range), weightless)
+}
+
+/// Why the map looks wrong, going by its own nodes. Without a report they stand for the DataNodes.
+fn wrong_map_alone(map: &Arc<HostMap>) -> Option<String> {
+    /// Enough to show a fault of the whole map.
+    const SAMPLE: usize = 10_000;
+    let is_address = |text: &str| text.parse::<IpAddr>().is_ok();
+    let mut listed = Vec::from_iter(map.nodes());
+    // A row may give a node's name and its address, which are not two nodes.
+    let names = listed.iter().filter(|(node, _)| !is_address(node)).count();
+    let by_address = names * 2 < listed.len();
+    listed.retain(|(node, _)| is_address(node) == by_address);
+    let each_alone = listed.len() > 1 && listed.len() == map.host_count();
+    listed.sort_unstable();
+    listed.truncate(SAMPLE);
+    let node = |&(name, port): &(&str, Option<u16>)| Node {
+        name: name.into(),
+        ..Node::new(if by_address { name } else { "" }, port.unwrap_or_default(), DEFAULT_RACK)
+    };
+    let topology = Topology::new(listed.iter().map(node).collect(), &Settings::default(), map);
+    let may_be_own = each_alone && topology.hosts().names.iter().all(|host| is_address(host));
+    let doubt = "Each node is alone on a host that is an address, which may be the node's own. Add \
+                 --report to tell.";
+    topology.wrong_map().or(may_be_own.then_some(doubt)).map(String::from)
 }
 
 fn racks_of_hosts(topology: &Topology) -> Vec<BTreeSet<&str>> {
@@ -120,6 +175,23 @@ impl Fit {
 
 impl Findings {
     fn page(&self) -> Page {
+        let mut page = self.fit_page();
+        if let Some(cause) = &self.wrong_map {
+            page.headline = format!("AT RISK: this does not look like a host map. {cause}");
+        }
+        if let Some([least, greatest]) = self.weights {
+            page.summary.push(format!("Its weights run from {least} to {greatest}."));
+        }
+        if !self.nodes_of_no_weight.is_empty() {
+            let nodes = some_of(&self.nodes_of_no_weight);
+            page.summary.push(format!(
+                "These weigh 0, and get new replicas only as a last resort: {nodes}."
+            ));
+        }
+        page
+    }
+
+    fn fit_page(&self) -> Page {
         let listed = format!("{} on {}", several(self.nodes, "node"), several(self.hosts, "host"));
         let mut page =
             Page { verdict: Verdict::of(self.safe), notes: self.notes.clone(), ..Page::default() };

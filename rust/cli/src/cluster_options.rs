@@ -1,5 +1,6 @@
 //! The options that describe a cluster, as the plugin's keys do.
 
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use strew_audit::{Node, Topology};
 use strew_core::{Cluster, Settings, Topic};
 use strew_host_map::HostMap;
 
+use crate::output::words::several;
 use crate::{input, report};
 
 #[derive(clap::Args)]
@@ -92,5 +94,36 @@ impl PluginConfig {
             first.label()
         );
         Ok(())
+    }
+
+    /// Refuses a host map under which blocks that share a host could look safe.
+    pub fn require_trusted(&self, topology: &Topology) -> Result<()> {
+        let Some(map) = &self.map else { return Ok(()) };
+        if let Some(warning) = topology.wrong_map() {
+            bail!("{warning}");
+        }
+        let mut unmapped = topology.unmapped().map(|node| &topology.nodes()[node]);
+        if let Some(node) = unmapped.find(|node| node.name.is_empty())
+            && map.nodes().any(|(listed, _)| listed.parse::<IpAddr>().is_err())
+        {
+            bail!(
+                "the host map may list the DataNode {} by name, and fsck prints only addresses; \
+                 add --report",
+                node.address()
+            );
+        }
+        Ok(())
+    }
+
+    /// Notes on the rows of the host map that could not be read.
+    pub fn rows_left_out(&self) -> Vec<String> {
+        let (causes, count) = self.map.as_ref().map_or((&[][..], 0), |map| map.left_out());
+        let mut notes = Vec::from_iter(
+            causes.iter().map(|cause| format!("Left out of the host map, {cause}.")),
+        );
+        if count > causes.len() {
+            notes.push(format!("In all, {} were left out.", several(count, "row")));
+        }
+        notes
     }
 }

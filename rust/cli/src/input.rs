@@ -74,6 +74,23 @@ impl Source {
         })
     }
 
+    /// Whether `text` is in the first few megabytes. The input is left ready to be read.
+    pub fn begins_with_mention_of(&mut self, text: &str) -> Result<bool> {
+        const BEGINNING: u64 = 4 << 20;
+        let mut bytes = Vec::new();
+        match self {
+            Self::File(file) => drop(file.take(BEGINNING).read_to_end(&mut bytes)?),
+            Self::Pipe(pipe) => {
+                pipe.take(BEGINNING).read_to_end(&mut bytes)?;
+                let rest = std::mem::replace(pipe, Box::new(io::empty()));
+                *pipe = Box::new(io::Cursor::new(bytes.clone()).chain(rest));
+            }
+        }
+        let mut decoded = Vec::new();
+        decode(&bytes[..]).read_to_end(&mut decoded)?;
+        Ok(memchr::memmem::find(&decoded, text.as_bytes()).is_some())
+    }
+
     /// Lets `first` read the input and leaves it ready to be read again. A pipe is copied to a
     /// temporary file on the way.
     pub fn preview<T>(
@@ -93,8 +110,11 @@ impl Source {
     }
 }
 
-const NO_COPY: &str =
-    "cannot copy the input to a temporary file; set TMPDIR, or give --report, which needs no copy";
+const NO_COPY: &str = "cannot copy the input to a temporary file; set TMPDIR, or name a file";
+
+fn decode(reader: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
+}
 
 struct Tee {
     from: Box<dyn Read>,
@@ -118,9 +138,10 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(reader: impl Read + 'a) -> Self {
-        let text =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-        Self { reader: BufReader::with_capacity(1 << 17, Box::new(text)), line: Vec::new() }
+        Self {
+            reader: BufReader::with_capacity(1 << 17, Box::new(decode(reader))),
+            line: Vec::new(),
+        }
     }
 
     /// Calls `each` with every line, and adds the line's number to its errors.

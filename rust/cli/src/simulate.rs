@@ -3,9 +3,12 @@
 mod comparison;
 mod explain;
 mod fill;
+mod jobs;
 mod odds;
 mod policy;
 mod run;
+mod trial;
+mod triples;
 mod uniform_cluster;
 
 use std::hash::{BuildHasher, RandomState};
@@ -17,13 +20,14 @@ use clap::value_parser;
 use strew_audit::{Node, Scheme, Topology};
 use strew_core::Settings;
 
-use crate::cluster_options::{ClusterOptions, PluginConfig};
+use crate::cluster_options::ClusterOptions;
 use crate::input;
 use crate::output::words::{percent, several};
 use crate::output::{Formats, Verdict};
 use comparison::Comparison;
 use explain::Explanation;
 use policy::Policy;
+use trial::Trial;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -63,18 +67,10 @@ fn erasure_coding(name: &str) -> Result<Scheme> {
     scheme.context("write a policy such as RS-6-3, of at most 16 pieces")
 }
 
-/// What every policy is given.
-struct Trial {
-    topology: Topology,
-    config: PluginConfig,
-    blocks: u64,
-    local_writers: bool,
-    seed: u64,
-}
-
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let trial = Trial::new(arguments)?;
-    let (policies, notes) = policies(arguments, &trial.topology)?;
+    let trial = arguments.trial()?;
+    let (policies, mut notes) = policies(arguments, &trial.topology)?;
+    notes.extend(trial.config.rows_left_out());
     let formats = &arguments.formats;
     if arguments.explain {
         let explanation = Explanation::new(&trial, &policies, notes);
@@ -98,28 +94,29 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     formats.print(&page, &comparison)
 }
 
-impl Trial {
-    fn new(arguments: &Arguments) -> Result<Self> {
-        let (mut nodes, mut config) = match arguments.cluster.reported()? {
-            Some(nodes) => (nodes, arguments.cluster.config()?),
+impl Arguments {
+    fn trial(&self) -> Result<Trial> {
+        let (mut nodes, mut config) = match self.cluster.reported()? {
+            Some(nodes) => (nodes, self.cluster.config()?),
             None => {
-                ensure!(arguments.cluster.host_map.is_none(), "--host-map needs --report");
-                ensure!(arguments.cluster.levels == "rack", "--levels needs --report");
-                arguments.made_up.build()?
+                ensure!(self.cluster.host_map.is_none(), "--host-map needs --report");
+                ensure!(self.cluster.levels == "rack", "--levels needs --report");
+                self.made_up.build()?
             }
         };
-        config.settings.set(Settings::BALANCE, &arguments.balance).context("--balance")?;
+        config.settings.set(Settings::BALANCE, &self.balance).context("--balance")?;
         nodes.retain(Node::in_service);
         let topology = config.topology(nodes)?;
         config.require_mapped(&topology)?;
         // Short enough to type again.
-        let seed = arguments.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
-        Ok(Self {
+        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
+        Ok(Trial {
+            weights: trial::weights(&topology, &config),
             topology,
             config,
             seed,
-            blocks: arguments.blocks,
-            local_writers: arguments.local_writers,
+            blocks: self.blocks,
+            local_writers: self.local_writers,
         })
     }
 }

@@ -48,7 +48,9 @@ pub fn stop_page(stop: &StopOutcome) -> Page {
     }));
     if !stop.assumed_stopped.is_empty() {
         let nodes = some_of(&stop.assumed_stopped);
-        summary.push(format!("Counted as stopped too, since the host map lacks them: {nodes}."));
+        summary.push(format!(
+            "Counted as stopped too, since their host or rack is in doubt: {nodes}."
+        ));
     }
     let files = stop.first_unreadable_files.iter().map(|path| vec![path.clone()]);
     let files = Table::new(&["Unreadable files"], files).first_of(stop.unreadable_files, 20);

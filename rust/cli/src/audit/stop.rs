@@ -36,18 +36,20 @@ impl Stop {
         })
     }
 
-    /// Counts a block, and says whether it would be unreadable.
-    pub fn add(&mut self, file: &File, block: &ListedBlock) -> Result<bool> {
+    /// Counts a block, unless it `is_repeat`, and says whether it would be unreadable.
+    pub fn add(&mut self, file: &File, block: &ListedBlock, is_repeat: bool) -> Result<bool> {
         ensure!(
             !block.lacks_states,
             "--stop needs replica states, or corrupt and retired replicas would pass for live \
-             ones; run: {COMMAND}"
+             ones. Hadoop prints them from 2.8 on; run: {COMMAND}"
         );
         // A node may have entered maintenance between the report and fsck.
         self.saw_maintenance |= block.replicas.iter().any(
             |replica| matches!(replica.state, ReplicaState::HiddenBy(admin) if admin.is_maintenance()),
         );
-        let unreadable = self.check.add(&block.of(file));
+        let block = block.of(file);
+        let unreadable =
+            if is_repeat { self.check.add_again(&block) } else { self.check.add(&block) };
         if self.paths.len() < self.check.first_unreadable_files().len() {
             self.paths.push(String::from_utf8_lossy(&file.path).into());
         }
@@ -68,7 +70,25 @@ impl Stop {
         );
         let mut findings =
             audit.findings_with_stop(coverage.files, &self.check, self.paths.clone());
-        if !coverage.has_snapshots {
+        if !findings.safe {
+            return Ok(findings);
+        }
+        ensure!(
+            coverage.is_from_root(),
+            "it covers only {}, and other files may be lost; run: {COMMAND}",
+            coverage.roots.join(" and ")
+        );
+        ensure!(
+            coverage.includes_snapshots != Some(false),
+            "it was made without -includeSnapshots, and files in snapshots may be lost; run: {COMMAND}"
+        );
+        ensure!(
+            coverage.unlisted_open_blocks == 0,
+            "it does not say where the last block of {} lies, as Hadoop 2 never does; run fsck \
+             again, or ask the NameNode with strew can-stop",
+            several(coverage.unlisted_open_blocks, "open file")
+        );
+        if coverage.includes_snapshots.is_none() {
             let text = "The output shows no snapshot. If there are any, add -includeSnapshots.";
             findings.notes.push(text.into());
         }

@@ -1,17 +1,20 @@
-//! A file's line: `/a/b 12 bytes, replicated: replication=3, 1 block(s):  OK`.
+//! A file's line: `/a/b 12 bytes, replicated: replication=3, 1 block(s):  OK`. Hadoop 2 leaves
+//! out the replication: `/a/b 12 bytes, 1 block(s):  OK`.
 
 use anyhow::{Context, Result};
-use memchr::{memchr, memrchr};
+use memchr::{memchr, memmem, memrchr};
 use strew_audit::Scheme;
 
-use super::{COMMAND, number};
+use super::text::{COMMAND, number};
 
 #[derive(Default)]
 pub struct File {
     /// Counts up from 1 through the output.
     pub number: u64,
     pub path: Vec<u8>,
-    pub scheme: Scheme,
+    /// `None` from Hadoop 2, unless fsck complains that the file is under-replicated.
+    pub scheme: Option<Scheme>,
+    pub is_from_hadoop_2: bool,
     pub blocks: u64,
     pub open: bool,
     pub in_snapshot: bool,
@@ -29,12 +32,22 @@ impl File {
         self.in_snapshot = self.path.split(|&b| b == b'/').any(|part| part == b".snapshot");
         (self.scheme, self.blocks, self.open, self.corrupt) =
             (head.scheme, head.blocks, head.open, false);
+        self.is_from_hadoop_2 = head.scheme.is_none();
+    }
+
+    /// Takes the replication from a complaint in `text`, if the file's line did not give it.
+    pub(super) fn note_replication(&mut self, text: &[u8]) {
+        const LABEL: &[u8] = b". Target Replicas is ";
+        self.scheme = self.scheme.or_else(|| {
+            let (count, _) = number(&text[memmem::find(text, LABEL)? + LABEL.len()..])?;
+            Some(Scheme::Replicated(u16::try_from(count).ok()?.into()))
+        });
     }
 }
 
 pub(super) struct Head<'a> {
     path: &'a [u8],
-    scheme: Scheme,
+    scheme: Option<Scheme>,
     blocks: u64,
     open: bool,
 }
@@ -49,7 +62,17 @@ impl<'a> Head<'a> {
             Self::of(sized, after)
                 .with_context(|| format!("this file's line is cut off or damaged; run: {COMMAND}"))
         };
-        sized.map(head).transpose()
+        Ok(sized.map(head).transpose()?.or_else(|| Self::of_hadoop_2(before)))
+    }
+
+    fn of_hadoop_2(before: &'a [u8]) -> Option<Self> {
+        let open = before.strip_suffix(b", OPENFORWRITE");
+        let counted = open.unwrap_or(before).strip_suffix(b" block(s)")?;
+        let space = memrchr(b' ', counted)?;
+        let (blocks, _) = number(&counted[space + 1..])?;
+        let sized = counted[..space].strip_suffix(b" bytes,")?;
+        let path = &sized[..memrchr(b' ', sized)?];
+        Some(Self { path, scheme: None, blocks, open: open.is_some() })
     }
 
     fn of(sized: &'a [u8], after: &[u8]) -> Option<Self> {
@@ -60,6 +83,6 @@ impl<'a> Head<'a> {
         };
         let (blocks, rest) = number(rest.strip_prefix(b", ")?)?;
         let open = rest.strip_prefix(b" block(s)")?.starts_with(b", OPENFORWRITE");
-        Some(Self { path: &sized[..memrchr(b' ', sized)?], scheme, blocks, open })
+        Some(Self { path: &sized[..memrchr(b' ', sized)?], scheme: Some(scheme), blocks, open })
     }
 }

@@ -5,7 +5,8 @@ use strew_audit::{ClusterSize, Topology};
 use strew_core::Shape;
 
 use super::run::Measures;
-use super::{Trial, fill, odds};
+use super::trial::Trial;
+use super::{fill, jobs, odds};
 use crate::output::words::{count, percent, several};
 use crate::output::{Map, Page, Shade, Table, Tile};
 
@@ -33,6 +34,20 @@ impl Comparison {
                 "With about {} on a node, chance fills the first node sooner than in a real \
                  cluster. More --blocks narrow the spread.",
                 several(copies, "replica")
+            ));
+        }
+        if trial.weights.is_some() {
+            notes.push(format!(
+                "Remote map tasks come from a model, not a measurement: jobs of {} a DataNode, where \
+                 each takes tasks in proportion to its weight and prefers blocks on its own host. \
+                 The policy that is blind to hosts ignores the weights too.",
+                several(jobs::TASKS_PER_NODE, "task")
+            ));
+        }
+        if policies.iter().any(|each| each.chance_of_loss.too_many_pairs) {
+            notes.push(format!(
+                "The chances for two and three hosts are left out where over {} pairs would lose data.",
+                count(odds::MAX_PAIRS as u64)
             ));
         }
         Self {
@@ -71,6 +86,7 @@ impl Comparison {
         row("Sharing a rack", &|m| Some(percent(m.sharing.rack)));
         row("Sharing a zone", &|m| m.sharing.zone.map(percent));
         row("Cross-rack copies each", &|m| Some(format!("{:.2}", m.cross_rack_copies)));
+        row("Remote map tasks (a model)", &|m| m.remote_tasks.map(percent));
         let fill = format!("Fill when one node hits {:.0}%", fill::FULL * 100.0);
         row(&fill, &|m| Some(percent(m.when_first_node_fills.cluster)));
         row("  emptiest node", &|m| Some(percent(m.when_first_node_fills.emptiest_node)));

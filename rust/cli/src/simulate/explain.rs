@@ -3,8 +3,8 @@
 use serde::Serialize;
 use strew_audit::ClusterSize;
 
-use super::Trial;
 use super::policy::{Engine, Policy};
+use super::trial::Trial;
 use crate::output::{Page, Table};
 
 #[derive(Serialize)]

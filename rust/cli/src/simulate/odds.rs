@@ -6,6 +6,12 @@ use rand::seq::SliceRandom;
 use serde::Serialize;
 use strew_audit::{Domains, ReadableCopies, Topology};
 
+use super::triples::Triples;
+
+/// The most pairs and triples of hosts that are kept. Each takes up to about 30 MB for a policy.
+pub const MAX_PAIRS: usize = 900_000;
+const MAX_TRIPLES: usize = 1_000_000;
+
 /// Trials run side by side, one to a bit.
 type Trials = [u64; 16];
 const TRIALS: usize = size_of::<Trials>() * 8;
@@ -19,6 +25,9 @@ pub struct Chances {
     pub one_rack: f64,
     pub one_zone: Option<f64>,
     pub one_percent_of_hosts: Option<f64>,
+    /// Over [`MAX_PAIRS`] would lose data, so the chances for two and three hosts are `None`.
+    #[serde(skip)]
+    pub too_many_pairs: bool,
 }
 
 pub struct Odds<'a> {
@@ -26,7 +35,7 @@ pub struct Odds<'a> {
     copies: ReadableCopies,
     hosts: HashSet<usize>,
     pairs: HashSet<[usize; 2]>,
-    triples: Vec<[u32; 3]>,
+    triples: Triples,
     racks: HashSet<usize>,
     zones: HashSet<usize>,
     /// For each host, the trials in which it fails. Empty where 1% is few enough to count exactly.
@@ -53,7 +62,8 @@ impl<'a> Odds<'a> {
                 }
             }
         }
-        let (hosts, pairs, triples, racks, zones, copies, lost, at_least) = Default::default();
+        let (hosts, pairs, racks, zones, copies, lost, at_least) = Default::default();
+        let triples = Triples::new(MAX_TRIPLES);
         Self { topology, copies, hosts, pairs, triples, racks, zones, fails, lost, at_least }
     }
 
@@ -66,15 +76,10 @@ impl<'a> Odds<'a> {
         let host_of = &self.topology.hosts().of;
         self.copies.fatal_sets(host_of, 3, |set| match *set {
             [a] => drop(self.hosts.insert(a)),
-            [a, b] => drop(self.pairs.insert([a, b])),
-            _ => self.triples.push([0, 1, 2].map(|at| set[at] as u32)),
+            [a, b] if self.pairs.len() <= MAX_PAIRS => drop(self.pairs.insert([a, b])),
+            [_, _] => {}
+            _ => self.triples.add([0, 1, 2].map(|at| set[at] as u32)),
         });
-        // Small clusters repeat the same few sets.
-        if self.triples.len() + 1024 > self.triples.capacity() {
-            self.triples.sort_unstable();
-            self.triples.dedup();
-            self.triples.reserve(self.triples.len() * 3 + (1 << 16));
-        }
         self.copies.fatal_sets(&self.topology.racks().of, 1, |set| self.racks.extend(set));
         if let Some(zones) = self.topology.zones() {
             self.copies.fatal_sets(&zones.of, 1, |set| self.zones.extend(set));
@@ -99,9 +104,10 @@ impl<'a> Odds<'a> {
 
     pub fn chances(mut self) -> Chances {
         let all = self.topology.hosts().names.len();
+        let too_many_pairs = self.pairs.len() > MAX_PAIRS;
         let safe = self.safe_sets(all);
         let exact = |size: usize| {
-            (all >= size)
+            (all >= size && (size == 1 || !too_many_pairs))
                 .then(|| (choose(all, size) - safe[size - 1]) as f64 / choose(all, size) as f64)
         };
         let lost: u32 = self.lost.iter().map(|word| word.count_ones()).sum();
@@ -109,6 +115,7 @@ impl<'a> Odds<'a> {
             fatal.len() as f64 / domains.names.len() as f64
         };
         Chances {
+            too_many_pairs,
             one_host: exact(1),
             two_hosts: exact(2),
             three_hosts: exact(3),
@@ -141,17 +148,15 @@ impl<'a> Odds<'a> {
         // Inclusion and exclusion: a set of three may hold one fatal pair, two or three.
         let two_pairs: usize = degree.iter().map(|&degree| choose(degree, 2)).sum();
         let with_pair = self.pairs.len() * sound.saturating_sub(2) + triangles - two_pairs;
-        self.triples.sort_unstable();
-        self.triples.dedup();
-        let fatal_only_whole =
-            self.triples.iter().map(|set| set.map(|host| host as usize)).filter(|&[a, b, c]| {
-                ![a, b, c].iter().any(|host| self.hosts.contains(host))
-                    && ![[a, b], [a, c], [b, c]].iter().any(|pair| self.pairs.contains(pair))
-            });
+        let fatal_only_whole = self.triples.count(|set| {
+            let [a, b, c] = set.map(|host| host as usize);
+            ![a, b, c].iter().any(|host| self.hosts.contains(host))
+                && ![[a, b], [a, c], [b, c]].iter().any(|pair| self.pairs.contains(pair))
+        });
         [
             sound,
             choose(sound, 2) - self.pairs.len(),
-            choose(sound, 3) - with_pair - fatal_only_whole.count(),
+            (choose(sound, 3) - with_pair).saturating_sub(fatal_only_whole),
         ]
     }
 }

@@ -5,18 +5,19 @@ use rand::{Rng, RngExt, SeedableRng};
 use serde::Serialize;
 use strew_audit::{Node, Scheme};
 use strew_core::{
-    Balance, Cluster, Given, NodeId, NodeStatus, Placer, Probe, Reason, Request, Shape, Target,
-    Writer,
+    Balance, Cluster, Given, NodeId, NodeStatus, Placer, Probe, Reason, Redundancy, Request, Shape,
+    Target, Writer,
 };
 
-use super::{Trial, fill};
+use super::fill;
+use super::trial::Trial;
 use crate::cluster_options::PluginConfig;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Policy {
     /// The class, less its ending.
     pub name: &'static str,
-    /// It knows only what stock Hadoop does: no hosts, zones, upgrade domains or sizes.
+    /// It knows only what stock Hadoop does: no hosts, zones, upgrade domains, sizes or weights.
     pub blind_to_hosts: bool,
     pub copies: usize,
     /// How many of the copies it takes to read the data.
@@ -38,6 +39,13 @@ impl Policy {
         let shape = Shape::ErasureCoded;
         let coded = Self { name: "ErasureCoded", shape, blind_to_hosts: false, copies, needed };
         [coded.blind(), coded]
+    }
+
+    pub fn redundancy(&self) -> Redundancy {
+        match self.shape {
+            Shape::ErasureCoded => Redundancy::Pieces(self.copies as u32),
+            Shape::RackAware | Shape::HostAware => Redundancy::Replicas(self.copies as u32),
+        }
     }
 
     fn blind(self) -> Self {

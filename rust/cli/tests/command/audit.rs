@@ -64,7 +64,7 @@ fn a_group_crowded_on_hosts_within_its_racks_is_at_risk() {
     let facts = folder.audit("--json").exits(1).json();
     assert_eq!(facts["breaches"][0]["erasure_coded"]["blocks"], 1);
     assert_eq!(facts["breaches"][1]["erasure_coded"]["blocks"], 0);
-    assert_eq!(facts["repair"]["bytes"], 20);
+    assert_eq!(facts["repair"]["bytes"], 20 + 2 * MB);
     folder.audit("--paths").says("They are in 2 files.");
 }
 
@@ -99,6 +99,34 @@ fn a_snapshots_blocks_are_counted_apart() {
     assert_eq!(facts["at_risk"]["replicated"]["blocks"], 2);
     assert_eq!(facts["repair"], json!({"copies": 2, "bytes": 20, "most_bytes_for_snapshots": 20}));
     Folder::with(&[snapshot]).audit("").exits(1).says("AT RISK: 2 of 2 blocks");
+}
+
+#[test]
+fn a_block_counts_once_however_many_paths_lead_to_it() {
+    let at = |path| (path, "3", 10, &["0 1 6"][..]);
+    let folder = Folder::with(&[
+        at("/.snapshot/1/a"),
+        at("/.snapshot/2/a"),
+        at("/.snapshot/2/gone"),
+        at("/a"),
+    ]);
+    folder.edit("fsck", "blk_1073741826", "blk_1073741825");
+    folder.edit("fsck", "blk_1073741828", "blk_1073741825");
+    let facts = folder.audit("--json").exits(1).json();
+    let one = json!({"blocks": 1, "bytes": 10});
+    assert_eq!([&facts["at_risk"]["replicated"], &facts["at_risk"]["in_snapshots"]], [&one; 2]);
+    assert_eq!(facts["worst_pairs"][0]["blocks"], 2);
+    let stop = &folder.audit("--json --stop host0,host3").exits(1).json()["stop"];
+    assert_eq!([&stop["unreadable"]["blocks"], &stop["unreadable_files"]], [2, 4]);
+}
+
+#[test]
+fn a_block_that_one_host_would_lose_is_at_risk_though_the_cluster_allows_no_better() {
+    let group = ("/coded", "RS-3-2-1024k", 3 * MB, &["0 1 2 3 4"][..]);
+    let folder = Folder::of(Cluster { racks: 1, hosts: 2, vms: 3 }, &[group]);
+    let facts = folder.audit("--json").exits(1).json();
+    assert_eq!(facts["on_one_host"]["erasure_coded"]["blocks"], 1);
+    assert_eq!(facts["breaches"][0]["erasure_coded"]["blocks"], 0);
 }
 
 #[test]
@@ -150,12 +178,13 @@ fn replicas_that_are_too_few_are_not_also_crowded() {
 }
 
 #[test]
-fn a_group_that_owes_racks_is_at_risk() {
-    let eight_racks = Cluster { racks: 8, hosts: 2, vms: 1 };
-    let folder = Folder::of(eight_racks, &[("/coded", RS, 6 * MB, &["0 1 2 3 4 5 6 7 8"])]);
+fn a_group_with_too_many_pieces_in_one_rack_is_at_risk() {
+    let eight_racks = Cluster { racks: 8, hosts: 4, vms: 1 };
+    let folder = Folder::of(eight_racks, &[("/coded", RS, 6 * MB, &["0 1 2 3 4 8 12 16 20"])]);
     let facts = folder.audit("--json").exits(1).json();
     assert_eq!(facts["breaches"][1]["erasure_coded"]["blocks"], 1);
-    assert_eq!(facts["repair"]["copies"], 3);
+    // Nine pieces on eight racks need two in one, and no more.
+    assert_eq!(facts["repair"]["copies"], 2);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod audit;
 mod check_map;
 mod hadoop;
 mod reading;
+mod samples;
 mod simulate;
 mod stop;
 

@@ -104,6 +104,22 @@ fn nodes_that_are_full_already_get_nothing() {
 }
 
 #[test]
+fn data_that_follows_the_weights_is_read_remotely_less_often_and_fills_strong_nodes_sooner() {
+    let folder = Folder::of(Cluster { racks: 4, hosts: 6, vms: 1 }, &[]);
+    let options = "--report report --host-map map";
+    assert!(simulate(&folder, options)["policies"][1]["remote_tasks"].is_null());
+    let line = |vm: usize| format!("vm{vm} host{vm} {}\n", [1, 8][vm % 2]);
+    folder.write("map", String::from_iter((0..24).map(line)));
+    let facts = simulate(&folder, options);
+    let figure =
+        |policy: usize, path| facts["policies"][policy].pointer(path).unwrap().as_f64().unwrap();
+    assert!(figure(1, "/remote_tasks") < 0.8 * figure(0, "/remote_tasks"), "{facts}");
+    assert!(figure(1, "/when_first_node_fills/cluster") < 0.6);
+    assert!(facts["policies"][4]["remote_tasks"].is_null());
+    folder.run(&format!("simulate --blocks 500 {options}")).says("Remote map tasks (a model)");
+}
+
+#[test]
 fn a_seed_repeats_a_run() {
     let folder = Folder::with(&[]);
     let run =

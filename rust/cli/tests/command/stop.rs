@@ -85,3 +85,35 @@ fn a_replica_on_a_leaving_node_may_be_corrupt() {
     folder.edit("fsck", " OK\n", "\n/a: CORRUPT blockpool BP-1 block blk_1073741825\n");
     folder.audit("--stop host0").exits(1).says("Unreadable already");
 }
+
+#[test]
+fn a_node_whose_host_or_rack_is_in_doubt_counts_as_stopped() {
+    let folder = Folder::with(&[("/a", "2", 1, &["0 6"])]);
+    folder.edit("map", "vm6 host3\n", "");
+    folder.audit("--stop host0").exits(1).says("in doubt: vm6.example.com:9866.");
+    folder.audit("--stop vm0,rack2").exits(0);
+    folder.write("map", folder.read("map") + "vm6 host0\n");
+    folder.audit("--stop rack0").exits(1).says("in doubt: vm6.example.com:9866.");
+
+    let folder = Folder::with(&[("/a", "2", 1, &["0 6"])]);
+    folder.edit("fsck", "/rack1/", "/default-rack/");
+    folder.edit("report", "Rack: /rack1\n", "");
+    folder.audit("--stop rack0").exits(1).says("in doubt");
+}
+
+#[test]
+fn stop_counts_the_blocks_that_would_have_nothing_to_spare() {
+    let group = ("/coded", "RS-3-2-1024k", 3 << 20, &["0 6 8 12 14"][..]);
+    let folder =
+        Folder::with(&[group, ("/a", "3", 7, &["0 6 8", "0 8 10"]), ("/b", "1", 1, &["8"])]);
+    let facts = folder.audit("--stop host0,host3 --json").exits(0).json();
+    assert_eq!(facts["stop"]["last_copy"]["bytes"], 7);
+    assert_eq!(facts["stop"]["no_parity_to_spare"]["blocks"], 1);
+}
+
+#[test]
+fn a_name_that_two_unrelated_things_have_is_refused() {
+    let folder = Folder::with(&[SHARED]);
+    folder.edit("map", "host8\n", "vm0\n");
+    folder.audit("--stop vm0").refuses("could be host vm0, DataNode vm0.example.com");
+}
