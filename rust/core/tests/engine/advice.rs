@@ -12,8 +12,11 @@ use crate::world::{Node, World, settings};
 const TWO: [(&str, &str); 2] = [("dn1.example.com", "10.0.0.1"), ("dn2", "10.0.0.2")];
 
 fn specs<'a>(nodes: &[(&'a str, &'a str)]) -> Vec<NodeSpec<'a>> {
-    let rack = NodeSpec { port: 9866, location: "/r", ..NodeSpec::default() };
-    nodes.iter().map(|&(name, address)| NodeSpec { name, address, ..rack }).collect()
+    let mut specs = vec![NodeSpec::default(); nodes.len()];
+    for (spec, node) in specs.iter_mut().zip(nodes) {
+        (spec.name, spec.address, spec.port, spec.location) = (node.0, node.1, 9866, "/r");
+    }
+    specs
 }
 
 /// One rack of these nodes, under the host map with this text.
