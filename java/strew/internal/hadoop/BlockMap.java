@@ -1,24 +1,21 @@
 package strew.internal.hadoop;
 
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
+import static strew.internal.hadoop.Internals.MANAGEMENT;
+
+import java.lang.invoke.MethodHandle;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
 import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.Block;
-import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
-import org.apache.hadoop.hdfs.server.blockmanagement.BlockInfo;
-import org.apache.hadoop.hdfs.server.blockmanagement.BlockInfoStriped;
+import org.apache.hadoop.hdfs.server.blockmanagement.BlockInfoContiguous;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockManager;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeManager;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.FSClusterStats;
 import org.apache.hadoop.hdfs.server.blockmanagement.StrewBlockAccess;
-import org.apache.hadoop.hdfs.server.namenode.ErasureCodingPolicyManager;
 import org.apache.hadoop.hdfs.server.namenode.Namesystem;
-import org.apache.hadoop.hdfs.util.StripedBlockUtil;
+import org.apache.hadoop.util.LightWeightGSet.LinkedElement;
 
 /**
  * One NameNode's block map, and what the repairer may ask of its block manager. A {@link Block}
@@ -27,6 +24,11 @@ import org.apache.hadoop.hdfs.util.StripedBlockUtil;
 public final class BlockMap {
   /** How long Strew's background work aims to hold the NameNode's lock at a time. */
   public static final long HOLD_NANOS = 500_000;
+
+  private static final MethodHandle BLOCK_MANAGER =
+      Internals.required(MANAGEMENT + "DatanodeManager#blockManager");
+  private static final MethodHandle NAMESYSTEM =
+      Internals.required(MANAGEMENT + "DatanodeManager#namesystem");
 
   private final BlockManager manager;
   private final Namesystem namesystem;
@@ -44,20 +46,18 @@ public final class BlockMap {
     if (stats == null || stats.getClass().getEnclosingClass() != DatanodeManager.class) {
       return null;
     }
-    Object nodes = field(stats.getClass(), "this$0", stats);
+    BlockManagerInternals.check();
+    String inner = stats.getClass().getName();
+    String owner = inner.substring(inner.lastIndexOf('.') + 1) + "#this$0";
+    Object nodes = Internals.call(Internals.required(MANAGEMENT + owner), stats);
     return new BlockMap(
-        (BlockManager) field(DatanodeManager.class, "blockManager", nodes),
-        (Namesystem) field(DatanodeManager.class, "namesystem", nodes));
+        (BlockManager) Internals.call(BLOCK_MANAGER, nodes),
+        (Namesystem) Internals.call(NAMESYSTEM, nodes));
   }
 
   /** A bit for the width of each erasure coding scheme that is enabled. */
   public static long enabledSchemeWidths() {
-    long widths = 0;
-    for (ErasureCodingPolicy scheme :
-        ErasureCodingPolicyManager.getInstance().getEnabledPolicies()) {
-      widths |= 1L << scheme.getNumDataUnits() + scheme.getNumParityUnits();
-    }
-    return widths;
+    return HadoopCompat.HAS_ERASURE_CODING ? BlockGroups.enabledSchemeWidths() : 0;
   }
 
   /** Whether the block manager now uses this policy, for either kind of block. Takes no lock. */
@@ -67,10 +67,11 @@ public final class BlockMap {
 
   /** The policy in force for one kind of block; null if there is none yet. Takes no lock. */
   public Object policy(boolean striped) {
+    if (striped) {
+      return HadoopCompat.HAS_ERASURE_CODING ? BlockGroups.policy(manager) : null;
+    }
     try {
-      return striped
-          ? manager.getStriptedBlockPlacementPolicy()
-          : manager.getBlockPlacementPolicy();
+      return manager.getBlockPlacementPolicy();
     } catch (NullPointerException stillBeingBuilt) {
       return null;
     }
@@ -84,7 +85,8 @@ public final class BlockMap {
   /** Whether HDFS would repair blocks now: not on a standby or an observer, nor in safe mode. */
   public boolean isActive() {
     try {
-      return manager.isPopulatingReplQueues() && !namesystem.isInSafeMode();
+      return BlockManagerInternals.populatesQueues(manager, namesystem)
+          && !namesystem.isInSafeMode();
     } catch (NullPointerException stillBeingBuilt) {
       return false;
     }
@@ -105,42 +107,18 @@ public final class BlockMap {
 
   /** Under the lock: adds a block to the slice, unless it has been deleted. */
   public boolean read(Block block, BlockSlice slice) {
-    return read((BlockInfo) block, slice, true);
+    Block current = BlockManagerInternals.current(manager, block);
+    return current != null && read(current, slice, true);
   }
 
   /**
    * @param exact whether to look for excess replicas even if the block has no more than it should.
    *     It has such a one only if another was lost just before the deletion.
    */
-  private boolean read(BlockInfo block, BlockSlice slice, boolean exact) {
-    if (block.isDeleted()) {
-      return false;
-    }
+  private boolean read(Block block, BlockSlice slice, boolean exact) {
     int first = slice.firstReplica(slice.size());
-    if (block.isStriped()) {
-      BlockInfoStriped group = (BlockInfoStriped) block;
-      int width = group.getTotalBlockNum();
-      for (int slot = 0, slots = block.getCapacity(); slot < slots; slot++) {
-        DatanodeStorageInfo storage = StrewBlockAccess.storage(block, slot);
-        if (storage != null) {
-          // Each piece has the slot of its index, and second copies come after them all.
-          slice.addReplica(storage, slot < width ? slot : group.getStorageBlockIndex(storage));
-        }
-      }
-      slice.addBlock(
-          block,
-          group.getRealTotalBlockNum(),
-          width,
-          group.getParityBlockNum(),
-          block.isComplete());
-    } else {
-      for (int slot = 0, slots = block.getCapacity(); slot < slots; slot++) {
-        DatanodeStorageInfo storage = StrewBlockAccess.storage(block, slot);
-        if (storage != null) {
-          slice.addReplica(storage, 0);
-        }
-      }
-      slice.addBlock(block, block.getReplication(), 0, 0, block.isComplete());
+    if (!(isReplicated(block) ? readReplicated(block, slice) : BlockGroups.read(block, slice))) {
+      return false;
     }
     // Both lookups are slow, and nearly always find nothing.
     if (StrewBlockAccess.hasCorruptReplicas(manager) || manager.getExcessBlocksCount() > 0) {
@@ -151,13 +129,13 @@ public final class BlockMap {
 
   /** Under the lock: whether HDFS is copying the block itself, or means to. */
   public boolean isQueuedByHdfs(Block block) {
-    return StrewBlockAccess.isQueued(manager, (BlockInfo) block);
+    return BlockManagerInternals.isQueued(manager, block);
   }
 
   /** Whether HDFS has a queue of blocks to copy, and is working through it. */
   public boolean hasBacklog() {
     return manager.getScheduledReplicationBlocksCount() > 0
-        && StrewBlockAccess.queueLength(manager) > 0;
+        && BlockManagerInternals.queueLength(manager) > 0;
   }
 
   /** How many copies a DataNode may send at a time. */
@@ -167,32 +145,23 @@ public final class BlockMap {
 
   /** Under the lock: the types that the file's storage policy wants for this many copies. */
   public List<StorageType> wantedTypes(Block block, int copies) {
-    long file = ((BlockInfo) block).getBlockCollectionId();
     return manager
-        .getStoragePolicy(namesystem.getBlockCollection(file).getStoragePolicyID())
+        .getStoragePolicy(
+            BlockManagerInternals.file(namesystem, current(block)).getStoragePolicyID())
         .chooseStorageTypes((short) copies);
   }
 
   /** Under the lock: the bytes of one replica, or of one piece of a group. */
   public long copyLength(Block block, int piece) {
-    if (!((BlockInfo) block).isStriped()) {
-      return block.getNumBytes();
-    }
-    BlockInfoStriped group = (BlockInfoStriped) block;
-    return StripedBlockUtil.getInternalBlockLength(
-        group.getNumBytes(), group.getCellSize(), group.getDataBlockNum(), piece);
+    return (isReplicated(block) ? current(block) : BlockGroups.piece(block, piece)).getNumBytes();
   }
 
   /** Under the lock: has a holder send its replica or piece at its next heartbeat. */
   public void copy(Block block, int piece, DatanodeDescriptor source, DatanodeStorageInfo target) {
     // A DataNode that is told too great a length reports its replica corrupt. So a piece goes by
     // its own length, and a replica by the NameNode's record, which follows a truncation.
-    Block copied =
-        ((BlockInfo) block).isStriped()
-            ? new Block(
-                block.getBlockId() + piece, copyLength(block, piece), block.getGenerationStamp())
-            : block;
-    source.addBlockToBeReplicated(copied, new DatanodeStorageInfo[] {target});
+    Block copied = isReplicated(block) ? current(block) : BlockGroups.piece(block, piece);
+    StrewBlockAccess.queueCopy(source, copied, target);
     DatanodeStorageInfo.incrementBlocksScheduled(target);
   }
 
@@ -203,24 +172,22 @@ public final class BlockMap {
 
   /** Whether the storage's contents are unconfirmed since a failover. HDFS then deletes nothing. */
   public static boolean awaitsBlockReport(DatanodeStorageInfo storage) {
-    return storage.areBlockContentsStale();
+    return StrewBlockAccess.awaitsBlockReport(storage);
   }
 
   /** Whether the NameNode holds the node to be alive. */
   public static boolean isAlive(DatanodeDescriptor node) {
-    return node.isAlive();
+    return BlockManagerInternals.isAlive(node);
   }
 
   /** Has the NameNode check the blocks as it does at a failover, and so trim any surplus. */
   public void recheck(Collection<Block> blocks) throws ReflectiveOperationException {
-    Method check =
-        BlockManager.class.getDeclaredMethod("processMisReplicatedBlock", BlockInfo.class);
-    check.setAccessible(true);
     namesystem.writeLock();
     try {
       for (Block block : blocks) {
-        if (isActive() && !((BlockInfo) block).isDeleted()) {
-          check.invoke(manager, block);
+        Block current = BlockManagerInternals.current(manager, block);
+        if (isActive() && current != null) {
+          BlockManagerInternals.recheck(manager, current);
         }
       }
     } finally {
@@ -236,7 +203,7 @@ public final class BlockMap {
     return namesystem;
   }
 
-  private void mark(BlockInfo block, BlockSlice slice, int first, boolean exact) {
+  private void mark(Block block, BlockSlice slice, int first, boolean exact) {
     int end = slice.firstReplica(slice.size());
     Collection<DatanodeDescriptor> corrupt = StrewBlockAccess.corruptNodes(manager, block);
     boolean mayHaveExcess = exact || end - first > slice.expected(slice.size() - 1);
@@ -244,25 +211,51 @@ public final class BlockMap {
       DatanodeDescriptor node = slice.storage(replica).getDatanodeDescriptor();
       if (corrupt != null && corrupt.contains(node)) {
         slice.setMark(replica, BlockSlice.Mark.CORRUPT);
-      } else if (manager.isExcess(node, block)) {
+      } else if (BlockManagerInternals.isExcess(manager, node, block)) {
         slice.setMark(replica, BlockSlice.Mark.EXCESS);
       }
     }
   }
 
-  private static Object field(Class<?> owner, String name, Object of) {
-    try {
-      Field field = owner.getDeclaredField(name);
-      field.setAccessible(true);
-      return field.get(of);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("this Hadoop lacks " + owner.getName() + "." + name, e);
-    }
+  /** The record that now stands for a block; the same one if the block has been deleted. */
+  private Block current(Block block) {
+    Block current = BlockManagerInternals.current(manager, block);
+    return current == null ? block : current;
   }
 
-  /** A walk over all the blocks. It may miss those that are added meanwhile. */
+  private static boolean isReplicated(Block block) {
+    return block instanceof BlockInfoContiguous;
+  }
+
+  private static boolean readReplicated(Block block, BlockSlice slice) {
+    if (BlockManagerInternals.isDeleted(block)) {
+      return false;
+    }
+    BlockInfoContiguous record = (BlockInfoContiguous) block;
+    for (int slot = 0, slots = record.getCapacity(); slot < slots; slot++) {
+      DatanodeStorageInfo storage = StrewBlockAccess.storage(record, slot);
+      if (storage != null) {
+        slice.addReplica(storage, 0);
+      }
+    }
+    slice.addBlock(block, BlockManagerInternals.replication(block), 0, 0, record.isComplete());
+    return true;
+  }
+
+  /**
+   * A walk over all the blocks. It may miss those that are added meanwhile.
+   *
+   * <p>It reads the hash table bucket by bucket. Hadoop's iterator cannot pause between two blocks,
+   * and on a large heap with few blocks there are millions of empty buckets between them.
+   */
   public final class Cursor {
-    private Iterator<BlockInfo> blocks;
+    /** Reading a block takes about as long as passing this many empty buckets. */
+    private static final int BUCKETS_PER_BLOCK = 64;
+
+    /** The clock is read after about 32 blocks, or their worth of empty buckets. */
+    private static final int BUCKETS_PER_CHECK = 32 * BUCKETS_PER_BLOCK;
+
+    private int bucket;
     private long heldNanos;
 
     private Cursor() {}
@@ -278,19 +271,19 @@ public final class BlockMap {
       readLock();
       long start = System.nanoTime();
       try {
-        if (blocks == null) {
-          blocks = StrewBlockAccess.blocks(manager);
-        }
-        boolean enough = false;
-        for (int seen = 1; blocks.hasNext(); seen++) {
-          BlockInfo block = blocks.next();
-          read(block, slice, false);
-          enough |=
-              slice.size() + slice.firstReplica(slice.size()) >= count
-                  || seen % 32 == 0 && System.nanoTime() - start > HOLD_NANOS;
-          // The iterator goes on from its last block. If that were deleted meanwhile, the rest of
-          // its hash bucket would be missed, so a slice ends with a bucket.
-          if (enough && block.getNext() == null) {
+        LinkedElement[] buckets = BlockManagerInternals.buckets(manager);
+        for (int work = 0; bucket < buckets.length; work++) {
+          for (LinkedElement it = buckets[bucket++]; it != null; it = it.getNext()) {
+            read((Block) it, slice, false);
+            work += BUCKETS_PER_BLOCK;
+          }
+          if (work >= BUCKETS_PER_CHECK) {
+            work = 0;
+            if (System.nanoTime() - start > HOLD_NANOS) {
+              return true;
+            }
+          }
+          if (slice.size() + slice.firstReplica(slice.size()) >= count) {
             return true;
           }
         }

@@ -39,26 +39,39 @@ public final class Internals {
   }
 
   /**
-   * A handle on the first of these methods or fields that exists, or null. Kept in a static final
-   * field and called with {@code invokeExact}, it costs no more than a direct call.
+   * A handle on the first of these methods or fields that exists, for {@link #call}.
+   *
+   * @throws LinkageError if there is none
    */
+  public static MethodHandle required(String... names) {
+    MethodHandle handle = find(names);
+    if (handle == null) {
+      throw new LinkageError("this Hadoop lacks " + String.join(" and ", names));
+    }
+    return handle.asType(handle.type().generic());
+  }
+
+  /** A handle of this type, for {@code invokeExact}, or null if the release has no such member. */
   public static MethodHandle handle(MethodType as, String... names) {
+    MethodHandle handle = find(names);
+    return handle == null ? null : handle.asType(as);
+  }
+
+  /** Calls a method or reads a field. The compiler inlines a handle from a static final field. */
+  public static Object call(MethodHandle member, Object target) {
     try {
-      for (String name : names) {
-        Optional<Method> method = method(name);
-        if (method.isPresent()) {
-          method.get().setAccessible(true);
-          return MethodHandles.lookup().unreflect(method.get()).asType(as);
-        }
-        Optional<Field> field = field(name);
-        if (field.isPresent()) {
-          field.get().setAccessible(true);
-          return MethodHandles.lookup().unreflectGetter(field.get()).asType(as);
-        }
-      }
-      return null;
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException(e);
+      return member.invokeExact(target);
+    } catch (Throwable e) {
+      throw undeclared(e);
+    }
+  }
+
+  /** Calls a method of one parameter. */
+  public static Object call(MethodHandle method, Object target, Object argument) {
+    try {
+      return method.invokeExact(target, argument);
+    } catch (Throwable e) {
+      throw undeclared(e);
     }
   }
 
@@ -66,6 +79,26 @@ public final class Internals {
   @SuppressWarnings("unchecked")
   public static <E extends Throwable> RuntimeException undeclared(Throwable e) throws E {
     throw (E) e;
+  }
+
+  private static MethodHandle find(String... names) {
+    try {
+      for (String name : names) {
+        Optional<Method> method = method(name);
+        if (method.isPresent()) {
+          method.get().setAccessible(true);
+          return MethodHandles.lookup().unreflect(method.get());
+        }
+        Optional<Field> field = field(name);
+        if (field.isPresent()) {
+          field.get().setAccessible(true);
+          return MethodHandles.lookup().unreflectGetter(field.get());
+        }
+      }
+      return null;
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static Optional<Method> method(String name) {

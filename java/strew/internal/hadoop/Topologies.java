@@ -1,7 +1,5 @@
 package strew.internal.hadoop;
 
-import static java.lang.invoke.MethodType.methodType;
-
 import java.lang.invoke.MethodHandle;
 import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.net.Node;
@@ -13,8 +11,7 @@ public final class Topologies {
       Internals.has("net.InnerNode") ? "net.InnerNode" : "net.NetworkTopology$InnerNode";
 
   private static final Class<?> INNER_NODE_TYPE = Internals.type(INNER_NODE).get();
-  private static final MethodHandle LEAVES =
-      Internals.handle(methodType(int.class, Node.class), INNER_NODE + "#getNumOfLeaves");
+  private static final MethodHandle LEAVES = Internals.required(INNER_NODE + "#getNumOfLeaves");
 
   private Topologies() {}
 
@@ -34,10 +31,6 @@ public final class Topologies {
 
   /** The number of machines under an inner node. */
   public static int leavesUnder(Node inner) {
-    try {
-      return (int) LEAVES.invokeExact(inner);
-    } catch (Throwable e) {
-      throw Internals.undeclared(e);
-    }
+    return (int) Internals.call(LEAVES, inner);
   }
 }

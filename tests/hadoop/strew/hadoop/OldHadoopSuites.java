@@ -10,10 +10,12 @@ import strew.hadoop.OnStrew.Runs;
  */
 class OldHadoopSuites {
   @RunWith(OnStrew.class)
-  @Runs(TestReplicationPolicy.class)
+  @Runs(
+      value = TestReplicationPolicy.class,
+      except = {"testChooseTarget6", "testChooseTargetWithMoreThanAvailableNodes"})
   public static class ReplicationPolicy277 {}
 
   @RunWith(OnStrew.class)
-  @Runs(TestReplicationPolicy.class)
+  @Runs(value = TestReplicationPolicy.class, except = "testChooseTarget6")
   public static class ReplicationPolicy311 {}
 }

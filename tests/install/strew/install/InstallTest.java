@@ -152,7 +152,11 @@ class InstallTest {
             assertThat(bean("name=Strew").get("ChooseCalls").getAsInt())
                 .isGreaterThanOrEqualTo(BLOCKS));
     assertThat(bean("name=Strew").get("Fallbacks").getAsInt()).isZero();
-    assertThat(nameNode.output()).doesNotContainPattern("(?i)warning.*(JNI|native method)");
+    // Java 8's own launcher and JMX draw warnings, so there only Strew's frames count.
+    String culprit =
+        System.getProperty("java.version").startsWith("1.8") ? ".*\\n\\tat \\S*strew" : "";
+    assertThat(nameNode.output())
+        .doesNotContainPattern("(?i)warning.*(JNI|native method)" + culprit);
   }
 
   private void startNameNode() throws IOException {

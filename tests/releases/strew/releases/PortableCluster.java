@@ -28,6 +28,7 @@ import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.hdfs.protocol.DatanodeID;
 import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.apache.hadoop.hdfs.server.balancer.BalancerAccess;
+import org.apache.hadoop.hdfs.server.balancer.ExitStatus;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeManager;
 import org.apache.hadoop.hdfs.tools.DFSAdmin;
 import org.apache.hadoop.hdfs.tools.DFSck;
@@ -101,6 +102,9 @@ final class PortableCluster implements AutoCloseable {
     for (Configuration keys : Arrays.asList(conf, mini.getConfiguration(0))) {
       keys.set("dfs.block.replicator.classname", policy);
       keys.set("dfs.block.placement.ec.classname", "strew.ErasureCodedPolicy");
+      // Hadoop 2.7 reads the first of these keys, and later releases the second.
+      keys.set("net.topology.impl", "strew.HostAwareNetworkTopology");
+      keys.set("dfs.net.topology.impl", "strew.HostAwareTopology");
       keys.set("strew.host-map.file", hostMap().toString());
     }
     mini.restartNameNode(true);
@@ -178,8 +182,11 @@ final class PortableCluster implements AutoCloseable {
     return dataNodes().getDatanode(vms.get(vm)).isDecommissioned();
   }
 
-  void balance() throws IOException {
-    Tools.succeed(BalancerAccess.command(new Configuration(conf)), "-threshold", "8");
+  /** Runs hdfs balancer. It may stop short of its goal, when no further move keeps hosts apart. */
+  void balance() throws Exception {
+    String[] options = {"-threshold", "8", "-idleiterations", "1"};
+    assertThat(BalancerAccess.command(new Configuration(conf)).run(options))
+        .isIn(ExitStatus.SUCCESS.getExitCode(), ExitStatus.NO_MOVE_PROGRESS.getExitCode());
   }
 
   /** Saves what hdfs fsck prints about every block. */

@@ -18,6 +18,7 @@ import org.apache.hadoop.util.VersionInfo;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 import strew.internal.metrics.Counter;
 import strew.support.Counts;
@@ -45,7 +46,8 @@ class StoryTest {
 
   @Test
   @Timeout(600)
-  void aClusterAdoptsStrewAndLivesWithIt(@TempDir Path folder) throws Exception {
+  void aClusterAdoptsStrewAndLivesWithIt(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder)
+      throws Exception {
     cluster = new PortableCluster(folder);
     writeUnderStock();
     restartWithStrewAndLetItRepair();
@@ -81,7 +83,7 @@ class StoryTest {
   }
 
   private void writeAndLowerTheReplication(String file) throws IOException {
-    long repairs = repairsStarted();
+    long repairs = counts.of(Counter.REPAIRS_STARTED);
     write(file, 12, 5);
     if (HAS_ERASURE_CODING) {
       writeErasureCoded("/coded" + file, 3);
@@ -91,7 +93,9 @@ class StoryTest {
     cluster.setReplication(file, 3);
     files.put(file, 3);
     assertSettlesSafely();
-    assertThat(repairsStarted()).as("writes and trims leave nothing to repair").isEqualTo(repairs);
+    assertThat(counts.of(Counter.REPAIRS_STARTED))
+        .as("writes and trims leave nothing to repair")
+        .isEqualTo(repairs);
   }
 
   private void loseANode() throws IOException {
@@ -112,7 +116,7 @@ class StoryTest {
     assertSettlesSafely();
   }
 
-  private void balance() throws IOException {
+  private void balance() throws Exception {
     long before = blocksOn(PortableCluster.LARGE_VM);
     cluster.balance();
     assertSettlesSafely();
@@ -178,10 +182,6 @@ class StoryTest {
 
   private static List<String> hosts(List<String> vms) {
     return vms.stream().map(PortableCluster::hostOf).distinct().collect(toList());
-  }
-
-  private long repairsStarted() {
-    return 0;
   }
 
   private String audit(int status) throws Exception {

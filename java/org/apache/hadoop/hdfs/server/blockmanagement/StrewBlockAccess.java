@@ -1,20 +1,29 @@
 package org.apache.hadoop.hdfs.server.blockmanagement;
 
 import java.util.Collection;
-import java.util.Iterator;
+import org.apache.hadoop.hdfs.protocol.Block;
 
-/** The parts of the block map that Hadoop shows only to its own package. */
+/**
+ * The parts of the block map that some release of Hadoop shows only to its own package.
+ *
+ * <p>No signature here names {@code BlockInfo}, because Hadoop 2.7 lacks it.
+ */
 public final class StrewBlockAccess {
   private StrewBlockAccess() {}
 
-  /** Every block. The iterator survives the release of the lock. */
-  public static Iterator<BlockInfo> blocks(BlockManager manager) {
-    return manager.blocksMap.getBlocks().iterator();
+  /** The storage in one of a replicated block's slots, or null. */
+  public static DatanodeStorageInfo storage(BlockInfoContiguous block, int slot) {
+    return block.getStorageInfo(slot);
   }
 
-  /** The storage in one of the block's slots, or null. */
-  public static DatanodeStorageInfo storage(BlockInfo block, int slot) {
-    return block.getStorageInfo(slot);
+  /** The storage in one of an erasure-coded group's slots, or null. */
+  public static DatanodeStorageInfo groupStorage(Block group, int slot) {
+    return ((BlockInfoStriped) group).getStorageInfo(slot);
+  }
+
+  /** Which piece of the group the storage holds. */
+  public static int pieceOn(Block group, DatanodeStorageInfo storage) {
+    return ((BlockInfoStriped) group).getStorageBlockIndex(storage);
   }
 
   /** Whether any block has a replica that is known to be corrupt. */
@@ -23,23 +32,21 @@ public final class StrewBlockAccess {
   }
 
   /** The nodes whose replica of this block is corrupt, or null. */
-  public static Collection<DatanodeDescriptor> corruptNodes(BlockManager manager, BlockInfo block) {
+  public static Collection<DatanodeDescriptor> corruptNodes(BlockManager manager, Block block) {
     return manager.corruptReplicas.getNodes(block);
   }
 
-  /** Whether HDFS itself is copying the block, or has it in its queue. */
-  public static boolean isQueued(BlockManager manager, BlockInfo block) {
-    return manager.pendingReconstruction.getNumReplicas(block) > 0
-        || manager.neededReconstruction.contains(block);
-  }
-
-  /** How many blocks wait in HDFS's own queue for more replicas. */
-  public static int queueLength(BlockManager manager) {
-    return manager.neededReconstruction.size();
+  /** Has the source send a block at its next heartbeat. */
+  public static void queueCopy(DatanodeDescriptor source, Block block, DatanodeStorageInfo target) {
+    source.addBlockToBeReplicated(block, new DatanodeStorageInfo[] {target});
   }
 
   /** The copies that the node will be told to send at its next heartbeats. */
   public static int queuedCopies(DatanodeDescriptor node) {
     return node.getNumberOfBlocksToBeReplicated();
+  }
+
+  public static boolean awaitsBlockReport(DatanodeStorageInfo storage) {
+    return storage.areBlockContentsStale();
   }
 }

@@ -66,7 +66,7 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault
       HadoopCompat.check(StrewPolicy.class);
       super.initialize(conf, stats, topology, hosts);
       stock.initialize(conf, stats, topology, hosts);
-      Mirror mirror = Mirrors.of(conf, topology, stats != null);
+      Mirror mirror = Mirrors.forPolicy(this, conf, stats, topology);
       keys = new HadoopConfig(conf, this);
       chooser = new Chooser(shape, mirror, keys, stats);
       long overdue = heartbeatInterval * tolerateHeartbeatMultiplier;
