@@ -1,10 +1,10 @@
 //! What a NameNode does with one block, by the engine's answers.
 
 use itertools::Itertools;
-use strew_core::{Checker, Placer, Replica, Shape, Surplus};
+use strew_core::{Checker, Plan, Planner, Redundancy, Replica, Risk, Room, Shape, StoredBlock, Surplus};
 
-use crate::call::{Call, Copy, Policy, nodes_of};
-use crate::world::World;
+use crate::call::{Copy, Policy, nodes_of};
+use crate::world::{CHECKS, World};
 
 pub const OVERDUE_MS: u64 = 12_000;
 
@@ -22,8 +22,23 @@ impl Block {
         nodes_of(&self.copies)
     }
 
-    pub fn needed(&self, world: &World) -> usize {
-        world.verify(self.shape, &self.nodes(), self.size).needed as usize
+    pub fn redundancy(&self) -> Redundancy {
+        match self.shape {
+            Shape::ErasureCoded => Redundancy::Pieces(self.size as u32),
+            Shape::RackAware | Shape::HostAware => Redundancy::Replicas(self.size as u32),
+        }
+    }
+
+    /// Its risk, as the repairer's scan finds it.
+    pub fn risk(&self, world: &World) -> Risk {
+        let holders = self.copies.iter().map(|&(node, storage)| world.records[node].on(storage));
+        Checker::default().risk(&world.cluster, self.redundancy(), holders)
+    }
+
+    /// The replicas that the NameNode's own verify asks for.
+    pub fn owed(&self, world: &World) -> u32 {
+        let holders = self.copies.iter().map(|&(node, _)| &world.records[node]);
+        Checker::default().verify_for_name_node(&world.cluster, holders, self.size as u32).needed
     }
 
     /// Every copy as a candidate for deletion.
@@ -59,56 +74,65 @@ impl Block {
         deleted
     }
 
-    /// Repairs the block until the NameNode finds nothing to do. Returns how many copies it made.
-    pub fn settle(&mut self, world: &World, placer: &mut Placer) -> usize {
-        let (start, mut copied) = (self.clone(), 0);
-        loop {
-            let targets = self.targets(world, placer);
-            if targets.is_empty() {
-                return copied;
-            }
-            copied += targets.len();
-            assert!(copied <= 3 * self.size, "copies for ever\n{world}\n{start:?}\n{self:?}");
-            targets.into_iter().for_each(|target| self.receive(world, target));
-        }
-    }
-
-    fn targets(&self, world: &World, placer: &mut Placer) -> Vec<Copy> {
-        let (lacking, needed) = (self.size.saturating_sub(self.copies.len()), self.needed(world));
-        let call = Call {
-            policy: self.policy,
-            chosen: self.copies.clone(),
-            excluded: self.nodes(),
-            writer: self.nodes().first().copied(),
-            ..Call::new(self.shape, if lacking > 0 { lacking } else { needed })
-        };
-        let mut targets = call.place(world, placer).pipeline;
-        if lacking == 0 {
-            let with_targets = Self { copies: [&self.copies[..], &targets].concat(), ..*self };
-            if with_targets.needed(world) >= needed {
-                targets.clear();
-            } else if self.shape == Shape::ErasureCoded {
-                targets.truncate(1);
-            }
-        }
-        targets
-    }
-
-    fn receive(&mut self, world: &World, target: Copy) {
-        let nodes = self.nodes();
-        self.copies.push(target);
-        if self.copies.len() <= self.size {
-            return;
-        }
+    /// Takes a new copy of the replica at index `of`, and trims. Returns what was deleted.
+    pub fn receive(&mut self, world: &World, copy: Copy, of: usize, hint: bool) -> Vec<Copy> {
+        let added = self.copies.len();
+        self.copies.push(copy);
         let mut replicas = self.replicas(world);
         if self.shape == Shape::ErasureCoded {
-            // The piece came from the location that holds the most.
-            let crowd = |&node: &usize| world.tree.location.beside(node, &nodes);
-            let source = nodes.iter().position_max_by_key(crowd);
-            for (index, replica) in replicas[..nodes.len()].iter_mut().enumerate() {
-                replica.candidate = Some(index) == source;
+            let each = replicas.iter_mut().enumerate();
+            each.for_each(|(index, replica)| replica.candidate = index == of || index == added);
+            return self.trim(world, &self.surplus(&replicas));
+        }
+        let (added, hint) = (Some(added), hint.then_some(of));
+        self.trim(world, &Surplus { added, hint, ..self.surplus(&replicas) })
+    }
+
+    /// The repairer's next step.
+    pub fn plan(&self, world: &World, planner: &mut Planner) -> Plan {
+        let block = StoredBlock {
+            shape: self.shape,
+            redundancy: self.redundancy(),
+            expected: self.size as u32,
+            replicas: &self.replicas(world),
+            wanted: self.policy.compare(self.size, &[]).0.into_iter().collect(),
+            excluded: &[],
+            checks: CHECKS,
+        };
+        planner.plan(&world.cluster, &room(world), &block)
+    }
+
+    /// Runs the repairer until it has nothing to do. Returns its last word and its copies. Checks
+    /// that trim deletes the replica that each move meant, and that the block never gets less safe.
+    pub fn repair(&mut self, world: &World, planner: &mut Planner) -> (Plan, usize) {
+        let start = self.clone();
+        for copies in 0..=3 * self.size {
+            let before = self.clone();
+            let story = |step| format!("{world}\nfrom {start:?}\nat {:?}, {step:?}", before.copies);
+            match self.plan(world, planner) {
+                Plan::Copy(step) => {
+                    let copy = (world.cluster.source(step.target), step.storage);
+                    let deleted = self.receive(world, copy, step.replica, false);
+                    assert!(deleted.contains(&before.copies[step.replica]), "{}", story(step));
+                    assert!(self.copies.contains(&copy), "{}", story(step));
+                    assert!((self.size..=before.copies.len()).contains(&self.copies.len()));
+                    let (was, is) = (before.risk(world), self.risk(world));
+                    let had_surplus = before.copies.len() > self.size;
+                    assert!(is < was || had_surplus && is == was, "{}", story(step));
+                }
+                Plan::Trim => {
+                    let replicas = self.replicas(world);
+                    assert!(!self.trim(world, &self.surplus(&replicas)).is_empty());
+                }
+                last => return (last, copies),
             }
         }
-        self.trim(world, &self.surplus(&replicas));
+        panic!("the repair never ends\n{world}\n{start:?}\n{self:?}");
     }
+}
+
+/// A reading of the nodes as they are now.
+pub fn room(world: &World) -> Room {
+    let answers = Room::probes(&world.cluster).map(|probe| (probe, world.facts(probe)));
+    Room::new(&world.cluster, &CHECKS, answers)
 }

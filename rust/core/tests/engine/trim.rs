@@ -1,18 +1,22 @@
-//! Moves and trims on random clusters, against the oracle.
+//! Which surplus copy goes, on random clusters.
 
 use itertools::Itertools;
-use strew_core::StorageType::{self, Disk, Ssd};
-use strew_core::{Balance, Checker, Shape, Surplus};
+use strew_core::StorageType::{Archive, Disk, Ssd};
+use strew_core::{Balance, Shape, Surplus};
 
 use crate::call::{Policy, take};
 use crate::name_node::{Block, OVERDUE_MS};
-use crate::oracle::{self, Pool, without};
+use crate::oracle;
 use crate::random::{Dice, cases};
-use crate::world::{World, racks, settings};
+use crate::risk::is_safe;
+use crate::world::{Node, World, racks, settings};
 
-/// Whether the block lies on every domain that some storage policy of its could give it.
-fn is_safe(world: &World, block: &[usize], size: usize) -> bool {
-    Pool::possible(world, block).iter().any(|pool| pool.is_safe(block, size))
+impl Block {
+    fn without(&self, index: usize) -> Self {
+        let mut block = self.clone();
+        block.copies.remove(index);
+        block
+    }
 }
 
 /// A block with this many copies too many, if the cluster has the nodes.
@@ -23,7 +27,7 @@ fn overgrown(dice: &mut Dice, world: &World, shape: Shape, extra: usize) -> Opti
 }
 
 #[test]
-fn trim_deletes_excess_types_and_never_makes_a_safe_block_unsafe() {
+fn trim_deletes_excess_types_and_leaves_a_block_as_safe_as_before_the_new_copy() {
     cases(3000, |dice| {
         let world = dice.world();
         for shape in [Shape::RackAware, Shape::HostAware].repeat(2) {
@@ -34,25 +38,26 @@ fn trim_deletes_excess_types_and_never_makes_a_safe_block_unsafe() {
             let deleted = block.trim(&world, &Surplus { added, hint, ..start.surplus(&replicas) });
             let story = || format!("{world}\n{start:?}\nhint {hint:?}, deleted {deleted:?}");
 
-            let (_, mut excess) = start.policy.compare(size, &start.copies);
-            let all_excess = start.copies.iter().map(|copy| copy.1).all_equal();
-            assert!(deleted.iter().all(|copy| take(&mut excess, copy.1)), "{}", story());
+            let (_, mut allowed) = start.policy.compare(size, &start.copies);
+            allowed.extend(hint.is_none().then_some(start.copies[0].1));
+            assert!(deleted.iter().all(|copy| take(&mut allowed, copy.1)), "{}", story());
             assert!(block.copies.len() >= size, "{}", story());
-            // With fewer types a block may have other storage policies, that could give it more.
-            let (before, after) = (start.nodes(), block.nodes());
-            let pools = Pool::possible(&world, &before);
-            let safe_in = pools.iter().filter(|pool| pool.is_safe(&before, size)).collect_vec();
-            let stays_safe = safe_in.iter().any(|pool| pool.is_safe(&after, size));
-            assert!(
-                safe_in.is_empty() || stays_safe || is_safe(&world, &after, size),
-                "{}",
-                story()
-            );
-            let still_passes = start.needed(&world) > 0 || block.needed(&world) == 0;
-            assert!(still_passes || !world.is_plain(), "{}", story());
-            let mut subsets = start.nodes().into_iter().combinations(size);
-            if all_excess && subsets.any(|subset| is_safe(&world, &subset, size)) {
+            if extra == 1 {
+                let no_worse = block.risk(&world) <= start.without(0).risk(&world);
+                let for_a_location = start.without(0).owed(&world) > 0;
+                assert!(no_worse || for_a_location, "{}", story());
+            }
+            // Or the NameNode would copy the block again, for ever.
+            assert!(start.owed(&world) > 0 || block.owed(&world) == 0, "{}", story());
+
+            if start.copies.iter().map(|copy| copy.1).all_equal() {
                 assert_eq!(block.copies.len(), size, "{}", story());
+                let mut subsets = start.copies.iter().copied().combinations(size);
+                let could_be_safe = subsets.any(|copies| {
+                    let subset = Block { copies, ..start.clone() };
+                    is_safe(&world, &subset) && subset.owed(&world) == 0
+                });
+                assert!(is_safe(&world, &block) || !could_be_safe, "{}", story());
             }
         }
     });
@@ -64,6 +69,10 @@ fn trim_deletes_the_replica_that_is_worth_least() {
         let world = dice.world();
         for shape in [Shape::RackAware, Shape::HostAware].repeat(2) {
             let Some(start) = overgrown(dice, &world, shape, 1) else { continue };
+            if world.tree.location.distinct(&start.nodes()) == 2 {
+                // A second location outranks all else; the test above is about that.
+                continue;
+            }
             let (nodes, mut replicas) = (start.nodes(), start.replicas(&world));
             for replica in &mut replicas {
                 replica.silent_ms = dice.one_of(&[0, 5, OVERDUE_MS, OVERDUE_MS + 1, 60_000]);
@@ -79,13 +88,12 @@ fn trim_deletes_the_replica_that_is_worth_least() {
                 let (replica, hinted) = ((nodes[index], &replicas[index]), hint == Some(index));
                 oracle::worth(&world, shape, &nodes, replica, hinted && follows)
             };
-            let keeps_safe =
-                |index: usize| is_safe(&world, &without(&nodes, nodes[index]), start.size);
+            let risk_without = |index: usize| start.without(index).risk(&world);
             let index = nodes.iter().position(|&node| node == deleted).unwrap();
             let is_excess =
                 |&other: &usize| surplus.excess.types().contains(replicas[other].storage);
             let mut rivals = (0..nodes.len()).filter(is_excess);
-            let lesser = rivals.find(|other| worth(other) < worth(&index) && keeps_safe(*other));
+            let lesser = rivals.find(|other| (risk_without(*other), worth(other)) < (risk_without(index), worth(&index)));
             let story = || format!("{world}\n{start:?}\nhint {hint:?}, deleted {deleted}");
             assert_eq!(lesser.map(|other| nodes[other]), None, "{}", story());
         }
@@ -103,15 +111,21 @@ fn of_two_copies_of_a_piece_the_one_that_leaves_the_group_safer_stays() {
         let story = || format!("{world}\n{start:?}\ndeleted {deleted:?}");
         assert_eq!(deleted.len(), 1, "{}", story());
 
-        let kept = block.nodes();
-        let other = [&[deleted[0].0], &kept[1..]].concat();
-        let needed = |group: &[usize]| oracle::needed(&world, shape, group, start.size);
-        assert!(needed(&kept) <= needed(&other) || !world.is_plain(), "{}", story());
-        let pool = Pool::new(&world, &StorageType::ALL);
-        let crowding = |group: &[usize]| pool.crowding(group, &group[..1], start.size);
-        let is_owed = needed(&kept) < needed(&other) || !world.is_plain();
-        assert!(crowding(&kept) <= crowding(&other) || is_owed, "{}", story());
+        let other = start.without(usize::from(deleted[0] == start.copies[0]));
+        assert!(block.owed(&world) <= other.owed(&world), "{}", story());
+        let for_a_location = world.tree.location.distinct(&other.nodes()) == 1;
+        assert!(is_safe(&world, &block) >= is_safe(&world, &other) || for_a_location, "{}", story());
     });
+}
+
+#[test]
+fn the_movers_last_source_goes_when_the_archive_has_only_two_hosts() {
+    let archive = ["/r1/a", "/r2/b", "/r2/b"].map(|at| Node::at(at).offering(&[Archive], 1000));
+    let nodes = archive.into_iter().chain([Node::at("/r3/c")]).collect();
+    let world = World::new(settings("rack,host", Balance::Uniform), nodes);
+    let copies = vec![(3, Disk), (0, Archive), (1, Archive)];
+    let mut block = Block { shape: Shape::RackAware, size: 3, policy: Policy::COLD, copies };
+    assert_eq!(block.receive(&world, (2, Archive), 0, true), [(3, Disk)]);
 }
 
 #[test]
