@@ -152,6 +152,18 @@ impl Checker {
         Risk::of(cluster, types, redundancy, &self.counts, None)
     }
 
+    /// The same, held to what the storage types of `like` allow.
+    pub(crate) fn risk_on_types(
+        &mut self,
+        cluster: &Cluster,
+        redundancy: Redundancy,
+        holders: impl IntoIterator<Item = NodeRecord>,
+        like: &[NodeRecord],
+    ) -> Risk {
+        self.hold(cluster, holders);
+        Risk::of(cluster, PossibleTypes::of(like), redundancy, &self.counts, None)
+    }
+
     /// How many copies of the block last given to [`risk`](Self::risk) have to move. This is
     /// exact where hosts, racks and zones nest, and else a lower bound for replicas and an upper
     /// one for pieces.

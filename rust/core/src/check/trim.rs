@@ -64,6 +64,18 @@ pub(super) struct Workspace {
     deleted: Vec<usize>,
 }
 
+/// A new copy that came without a delete hint, and so is no change of storage type.
+#[derive(Clone, Copy, Debug)]
+struct Repair {
+    added: usize,
+    /// Its type, if that is not in excess. One replica of it may go all the same, as the block may
+    /// be waiting for the Mover.
+    spare_type: Option<StorageType>,
+    /// Those of all the replicas. Deleting the last of one type must not look like a gain merely
+    /// because the other types have fewer domains to offer.
+    types: PossibleTypes,
+}
+
 /// The case for keeping a replica, strongest reason first. The least goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Worth {
@@ -77,6 +89,8 @@ struct Worth {
     type_is_wanted: bool,
     /// What it would add to safety on a cluster with plenty of everything.
     spread: u32,
+    /// It is the new copy, and more deletions follow that it may yet make up for.
+    is_repair: bool,
     /// The delete hint (for a piece, an excess type) does not point at it.
     not_singled_out: bool,
     alone_on_host: bool,
@@ -124,27 +138,28 @@ impl Checker {
                 |added| self.objection(cluster, left.shape, record(hint), record(added), true);
             left.added.and_then(objection).is_none()
         });
-        // A copy without a hint is a repair, not a change of storage type. So a replica of its type
-        // may go even if the block still waits for the Mover, and has too few of that type.
-        let repaired = surplus.added.filter(|_| surplus.hint.is_none());
-        let mut repaired_type = (repaired.map(|added| surplus.replicas[added].storage))
-            .filter(|&storage| !surplus.excess.types().contains(storage));
+        let mut repair = surplus.added.filter(|_| surplus.hint.is_none()).map(|added| Repair {
+            added,
+            spare_type: Some(surplus.replicas[added].storage)
+                .filter(|&storage| !surplus.excess.types().contains(storage)),
+            types: PossibleTypes::of(self.counts.held()),
+        });
 
         let mut needs_recheck = false;
         for remaining in (left.expected..candidates).rev() {
-            self.list_choices(cluster, &left, repaired_type);
+            self.list_choices(cluster, &left, repair, remaining);
             let Some((worth, place)) = self.least_worth(cluster, &left, remaining) else { break };
             if left.shape != Shape::ErasureCoded && !forced {
                 needs_recheck |= worth.spread > 0 && self.has_other_types(place);
-                if worth.holds_second_location || self.types_force_a_loss(cluster, &left, &worth) {
+                if worth.holds_second_location || self.types_force_a_loss(cluster, &left, repair, &worth) {
                     break;
                 }
             }
             self.counts.remove(place);
             let index = self.trimming.indexes.swap_remove(place);
             self.trimming.deleted.push(index);
-            if !left.excess.take(left.replicas[index].storage) {
-                repaired_type = None;
+            if !left.excess.take(left.replicas[index].storage) && let Some(repair) = &mut repair {
+                repair.spare_type = None;
             }
         }
         needs_recheck
@@ -166,7 +181,7 @@ impl Checker {
         candidates
     }
 
-    fn list_choices(&mut self, cluster: &Cluster, left: &Surplus<'_>, also: Option<StorageType>) {
+    fn list_choices(&mut self, cluster: &Cluster, left: &Surplus<'_>, repair: Option<Repair>, remaining: u32) {
         let (counts, columns) = (&self.counts, &cluster.columns);
         let striped = left.shape == Shape::ErasureCoded;
         let ideal = MinDomains::ideal(cluster, true, left.expected);
@@ -177,10 +192,11 @@ impl Checker {
         for (place, &index) in self.trimming.indexes.iter().enumerate() {
             let (replica, record) = (&left.replicas[index], &counts.held()[place]);
             let excess = left.excess.types().contains(replica.storage);
-            if !replica.candidate || !(excess || striped || also == Some(replica.storage)) {
+            let spare = repair.is_some_and(|repair| repair.spare_type == Some(replica.storage));
+            if !replica.candidate || !(excess || striped || spare) {
                 continue;
             }
-            let types = PossibleTypes::of(without(counts.held(), place));
+            let types = types_without(counts, place, repair);
             let overdue = replica.silent_ms > left.overdue_ms;
             let worth = Worth {
                 holds_second_location: on_two_locations
@@ -193,6 +209,7 @@ impl Checker {
                     true => spread_of_piece(cluster, counts, record),
                     false => spread_of_replica(cluster, &ideal, counts, record),
                 },
+                is_repair: remaining > left.expected && repair.is_some_and(|r| r.added == index),
                 not_singled_out: if striped { !excess } else { left.hint != Some(index) },
                 alone_on_host: counts.beside(record, columns.column(Level::Host)) == 1,
                 nearness: Reverse(tiers.iter().map(|&tier| counts.beside(record, tier)).sum()),
@@ -241,14 +258,14 @@ impl Checker {
 
     /// Whether the best deletion among the excess types is worse than one of another type would
     /// be, and also worse than the block was before the new copy.
-    fn types_force_a_loss(&mut self, cluster: &Cluster, left: &Surplus<'_>, best: &Worth) -> bool {
+    fn types_force_a_loss(&mut self, cluster: &Cluster, left: &Surplus<'_>, repair: Option<Repair>, best: &Worth) -> bool {
         if best.risk.is_safe() {
             return false;
         }
         let (counts, redundancy) = (&self.counts, Redundancy::Replicas(left.expected));
         let is_choice = |place: &usize| self.trimming.choices.iter().any(|c| c.1 == *place);
         let better_type = (0..counts.held().len()).filter(|p| !is_choice(p)).any(|place| {
-            let types = PossibleTypes::of(without(counts.held(), place));
+            let types = types_without(counts, place, repair);
             Risk::of(cluster, types, redundancy, counts, Some(&counts.held()[place])) < best.risk
         });
         let before = left.added.filter(|_| better_type).map(|added| {
@@ -272,6 +289,11 @@ fn redundancy(surplus: &Surplus<'_>, counts: &DomainCounts) -> Redundancy {
         Shape::ErasureCoded => Redundancy::Pieces(counts.held().len() as u32 - 1),
         Shape::RackAware | Shape::HostAware => Redundancy::Replicas(surplus.expected),
     }
+}
+
+#[inline]
+fn types_without(counts: &DomainCounts, place: usize, repair: Option<Repair>) -> PossibleTypes {
+    repair.map_or_else(|| PossibleTypes::of(without(counts.held(), place)), |repair| repair.types)
 }
 
 fn without(records: &[NodeRecord], place: usize) -> impl Iterator<Item = &NodeRecord> + Clone {

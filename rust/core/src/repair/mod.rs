@@ -88,7 +88,7 @@ impl Planner {
         }
         // A surplus that trim keeps for safety's sake is needed until the rest is safe without it.
         let staying = self.trimmed(cluster, block, &replicas, None, true);
-        let before = self.risk(cluster, block, &staying);
+        let before = self.risk(cluster, block, &staying, &staying);
         if before.enforced(cluster).is_safe() {
             return Plan::Leave;
         }
@@ -144,7 +144,7 @@ impl Planner {
         }
     }
 
-    /// The block's risk once the copy has arrived and trim has run, and the move with the replica
+    /// The replicas that will stay once the copy has arrived, and the move with the replica
     /// that trim really deletes. `None` if trim would delete nothing, or the new copy.
     fn outcome(
         &mut self,
@@ -152,7 +152,7 @@ impl Planner {
         block: &StoredBlock<'_>,
         replicas: &[Replica],
         step: Move,
-    ) -> Option<(Risk, Move)> {
+    ) -> Option<(Vec<Replica>, Move)> {
         let mut grown = replicas.to_vec();
         grown.push(Replica { record: *cluster.record(step.target), ..replicas[step.replica] });
         let added = replicas.len();
@@ -165,8 +165,7 @@ impl Planner {
         let left = self.trimmed(cluster, block, &grown, (!striped).then_some(added), false);
         let is_gone = |replica: &Replica| left.iter().all(|kept| kept.record != replica.record);
         let replica = replicas.iter().position(is_gone).filter(|_| !is_gone(&grown[added]))?;
-        let staying = self.trimmed(cluster, block, &left, None, true);
-        Some((self.risk(cluster, block, &staying), Move { replica, ..step }))
+        Some((self.trimmed(cluster, block, &left, None, true), Move { replica, ..step }))
     }
 
     /// The replicas that trim would leave.
@@ -197,9 +196,11 @@ impl Planner {
         kept.map(|(_, &replica)| replica).collect()
     }
 
-    fn risk(&mut self, cluster: &Cluster, block: &StoredBlock<'_>, replicas: &[Replica]) -> Risk {
-        let holders = replicas.iter().map(|replica| replica.record.on(replica.storage));
-        self.checker.risk(cluster, block.redundancy, holders)
+    /// The risk of some replicas, by the standard that holds for the replicas `now`.
+    fn risk(&mut self, cluster: &Cluster, block: &StoredBlock<'_>, replicas: &[Replica], now: &[Replica]) -> Risk {
+        let typed = |replica: &Replica| replica.record.on(replica.storage);
+        let now: Vec<_> = now.iter().map(typed).collect();
+        self.checker.risk_on_types(cluster, block.redundancy, replicas.iter().map(typed), &now)
     }
 }
 

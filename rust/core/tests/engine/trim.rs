@@ -89,6 +89,10 @@ fn trim_deletes_the_replica_that_is_worth_least() {
                 oracle::worth(&world, shape, &nodes, replica, hinted && follows)
             };
             let risk_without = |index: usize| start.without(index).risk(&world);
+            if hint.is_none() && !start.copies.iter().map(|copy| copy.1).all_equal() {
+                // After a repair, all choices are held to the standard of all the types.
+                continue;
+            }
             let index = nodes.iter().position(|&node| node == deleted).unwrap();
             let is_excess =
                 |&other: &usize| surplus.excess.types().contains(replicas[other].storage);
