@@ -151,14 +151,18 @@ impl Checker {
             let Some((worth, place)) = self.least_worth(cluster, &left, remaining) else { break };
             if left.shape != Shape::ErasureCoded && !forced {
                 needs_recheck |= worth.spread > 0 && self.has_other_types(place);
-                if worth.holds_second_location || self.types_force_a_loss(cluster, &left, repair, &worth) {
+                if worth.holds_second_location
+                    || self.types_force_a_loss(cluster, &left, repair, &worth)
+                {
                     break;
                 }
             }
             self.counts.remove(place);
             let index = self.trimming.indexes.swap_remove(place);
             self.trimming.deleted.push(index);
-            if !left.excess.take(left.replicas[index].storage) && let Some(repair) = &mut repair {
+            if !left.excess.take(left.replicas[index].storage)
+                && let Some(repair) = &mut repair
+            {
                 repair.spare_type = None;
             }
         }
@@ -181,7 +185,13 @@ impl Checker {
         candidates
     }
 
-    fn list_choices(&mut self, cluster: &Cluster, left: &Surplus<'_>, repair: Option<Repair>, remaining: u32) {
+    fn list_choices(
+        &mut self,
+        cluster: &Cluster,
+        left: &Surplus<'_>,
+        repair: Option<Repair>,
+        remaining: u32,
+    ) {
         let (counts, columns) = (&self.counts, &cluster.columns);
         let striped = left.shape == Shape::ErasureCoded;
         let ideal = MinDomains::ideal(cluster, true, left.expected);
@@ -258,7 +268,13 @@ impl Checker {
 
     /// Whether the best deletion among the excess types is worse than one of another type would
     /// be, and also worse than the block was before the new copy.
-    fn types_force_a_loss(&mut self, cluster: &Cluster, left: &Surplus<'_>, repair: Option<Repair>, best: &Worth) -> bool {
+    fn types_force_a_loss(
+        &mut self,
+        cluster: &Cluster,
+        left: &Surplus<'_>,
+        repair: Option<Repair>,
+        best: &Worth,
+    ) -> bool {
         if best.risk.is_safe() {
             return false;
         }

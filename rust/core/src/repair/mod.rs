@@ -103,9 +103,10 @@ impl Planner {
                 continue;
             };
             let step = Move { replica, target, storage: moving.storage };
-            let Some((after, step)) = self.outcome(cluster, block, &replicas, step) else {
+            let Some((left, step)) = self.outcome(cluster, block, &replicas, step) else {
                 continue;
             };
+            let after = self.risk(cluster, block, &left, &staying);
             let key = (after, !block.replicas[step.replica].candidate);
             let safer = after < before && after.enforced(cluster) < before.enforced(cluster);
             if safer && best.is_none_or(|(best, _)| key < best) {
@@ -197,7 +198,13 @@ impl Planner {
     }
 
     /// The risk of some replicas, by the standard that holds for the replicas `now`.
-    fn risk(&mut self, cluster: &Cluster, block: &StoredBlock<'_>, replicas: &[Replica], now: &[Replica]) -> Risk {
+    fn risk(
+        &mut self,
+        cluster: &Cluster,
+        block: &StoredBlock<'_>,
+        replicas: &[Replica],
+        now: &[Replica],
+    ) -> Risk {
         let typed = |replica: &Replica| replica.record.on(replica.storage);
         let now: Vec<_> = now.iter().map(typed).collect();
         self.checker.risk_on_types(cluster, block.redundancy, replicas.iter().map(typed), &now)

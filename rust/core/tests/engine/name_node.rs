@@ -1,7 +1,9 @@
 //! What a NameNode does with one block, by the engine's answers.
 
 use itertools::Itertools;
-use strew_core::{Checker, Plan, Planner, Redundancy, Replica, Risk, Room, Shape, StoredBlock, Surplus};
+use strew_core::{
+    Checker, Plan, Planner, Redundancy, Replica, Risk, Room, Shape, StoredBlock, Surplus,
+};
 
 use crate::call::{Copy, Policy, nodes_of};
 use crate::world::{CHECKS, World};

@@ -44,7 +44,8 @@ fn repair_ends_from_any_placement_whatever_the_types_and_troubles() {
             let mut block = start.clone();
             let (last, copies) = block.repair(&world, &mut planner);
             let story = || format!("{world}\nfrom {start:?}\nto {:?}", block.copies);
-            let types = |block: &Block| block.copies.iter().map(|copy| copy.1).sorted().collect_vec();
+            let types =
+                |block: &Block| block.copies.iter().map(|copy| copy.1).sorted().collect_vec();
             assert_eq!(block.copies.len(), start.size, "{}", story());
             assert!(copies == 0 || !is_safe(&world, &start), "{}", story());
             if start.policy.compare(start.size, &start.copies).0.is_empty() {
@@ -75,7 +76,8 @@ fn on_a_healthy_tree_repair_ends_safe_with_the_fewest_copies() {
             }
             let (pools, held) = (pools(&world, &start), start.nodes());
             let safe = pools[0].layouts(start.size).filter(|l| pools[0].is_safe_as(shape, l));
-            let fewest = safe.map(|layout| layout.iter().filter(|n| !held.contains(n)).count()).min();
+            let fewest =
+                safe.map(|layout| layout.iter().filter(|n| !held.contains(n)).count()).min();
 
             let mut block = start.clone();
             let repaired = block.repair(&world, &mut planner);
@@ -157,7 +159,8 @@ fn a_surplus_stays_until_the_archive_has_a_third_host() {
 
 #[test]
 fn a_block_that_waits_for_the_mover_is_repaired_on_the_types_that_it_has() {
-    let world = with_hosts(&[("/r1/a", Archive), ("/r2/b", Disk), ("/r2/b", Disk), ("/r2/c", Disk)]);
+    let world =
+        with_hosts(&[("/r1/a", Archive), ("/r2/b", Disk), ("/r2/b", Disk), ("/r2/c", Disk)]);
     let mut block = block(Shape::RackAware, Policy::HOT, &[(0, Archive), (1, Disk), (2, Disk)]);
     assert_eq!(block.repair(&world, &mut Planner::new(1)), (Plan::Leave, 1));
     assert!(block.copies.contains(&(0, Archive)) && block.copies.contains(&(3, Disk)));
@@ -169,7 +172,8 @@ fn a_cold_group_takes_a_new_archive_rack_once_and_rests() {
     let nodes = archive.into_iter().chain([("/c/r1", Ssd)]);
     let nodes = nodes.map(|(at, storage)| Node::at(at).offering(&[storage], 1000));
     let world = World::new(settings("zone,rack", Balance::Capacity), nodes.collect());
-    let mut group = block(Shape::ErasureCoded, Policy::COLD, &[0, 1, 2, 3, 4].map(|n| (n, Archive)));
+    let mut group =
+        block(Shape::ErasureCoded, Policy::COLD, &[0, 1, 2, 3, 4].map(|n| (n, Archive)));
     assert_eq!(group.repair(&world, &mut Planner::new(1)), (Plan::Leave, 1));
     assert_eq!(world.tree.rack.distinct(&group.nodes()), 5);
 }
@@ -209,7 +213,8 @@ fn under_verify_racks_only_a_missing_rack_is_repaired() {
 #[test]
 fn a_block_whose_upgrade_domains_cross_its_hosts_keeps_no_fourth_replica() {
     let nodes = [("/r1/a", "u"), ("/r1/a", "v"), ("/r2/b", "w"), ("/r2/c", "w"), ("/r2/c", "v")];
-    let node = |(at, domain): (&str, &str)| Node { upgrade_domain: Some(domain.into()), ..Node::at(at) };
+    let node =
+        |(at, domain): (&str, &str)| Node { upgrade_domain: Some(domain.into()), ..Node::at(at) };
     let world = World::new(settings("rack,host", Balance::Uniform), nodes.map(node).to_vec());
     let mut block = block(Shape::RackAware, Policy::HOT, &[(0, Disk), (1, Disk), (2, Disk)]);
     // These four have three hosts and three domains, but no three of them do.

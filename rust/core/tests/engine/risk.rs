@@ -72,7 +72,8 @@ fn a_fresh_write_of_any_size_is_safe_and_the_repairer_leaves_it_alone() {
             if placed.short || world.members().any(|node| !world.nodes[node].in_service()) {
                 continue;
             }
-            let block = Block { shape, size: call.count, policy: call.policy, copies: placed.picks };
+            let block =
+                Block { shape, size: call.count, policy: call.policy, copies: placed.picks };
             let story = || format!("{world}\n{block:?}");
             assert_eq!(block.plan(&world, &mut Planner::new(0)), Plan::Leave, "{}", story());
             // A small file fills only some of a group's pieces.
@@ -93,8 +94,11 @@ fn fsck_names_the_rack_first_and_follows_strew_verify() {
         let world = World::new(settings, nodes.clone());
         [[0, 1, 2], [0, 1, 3], [0, 2, 3]].map(|block| {
             let holders = block.iter().map(|&node| &world.records[node]);
-            let verdict =
-                Checker::default().verify_for_fsck(&world.cluster, Redundancy::Replicas(3), holders);
+            let verdict = Checker::default().verify_for_fsck(
+                &world.cluster,
+                Redundancy::Replicas(3),
+                holders,
+            );
             (verdict.needed > 0).then_some(verdict.level)
         })
     };
@@ -115,7 +119,10 @@ fn a_group_is_lost_with_a_rack_that_holds_more_than_its_parity() {
     let lost_with = |group: [usize; 9]| {
         let mut checker = Checker::default();
         checker.risk(&world.cluster, Redundancy::Pieces(9), group.map(|node| world.records[node]));
-        (checker.lost_with_one(&world.cluster, 3), checker.moves_needed(&world.cluster, Redundancy::Pieces(9)))
+        (
+            checker.lost_with_one(&world.cluster, 3),
+            checker.moves_needed(&world.cluster, Redundancy::Pieces(9)),
+        )
     };
     assert_eq!(lost_with([0, 1, 2, 4, 5, 6, 8, 9, 10]), (None, 0));
     assert_eq!(lost_with([0, 1, 2, 3, 4, 5, 6, 7, 8]), (Some(Level::Rack), 2));

@@ -97,7 +97,9 @@ fn trim_deletes_the_replica_that_is_worth_least() {
             let is_excess =
                 |&other: &usize| surplus.excess.types().contains(replicas[other].storage);
             let mut rivals = (0..nodes.len()).filter(is_excess);
-            let lesser = rivals.find(|other| (risk_without(*other), worth(other)) < (risk_without(index), worth(&index)));
+            let lesser = rivals.find(|other| {
+                (risk_without(*other), worth(other)) < (risk_without(index), worth(&index))
+            });
             let story = || format!("{world}\n{start:?}\nhint {hint:?}, deleted {deleted}");
             assert_eq!(lesser.map(|other| nodes[other]), None, "{}", story());
         }
@@ -118,7 +120,11 @@ fn of_two_copies_of_a_piece_the_one_that_leaves_the_group_safer_stays() {
         let other = start.without(usize::from(deleted[0] == start.copies[0]));
         assert!(block.owed(&world) <= other.owed(&world), "{}", story());
         let for_a_location = world.tree.location.distinct(&other.nodes()) == 1;
-        assert!(is_safe(&world, &block) >= is_safe(&world, &other) || for_a_location, "{}", story());
+        assert!(
+            is_safe(&world, &block) >= is_safe(&world, &other) || for_a_location,
+            "{}",
+            story()
+        );
     });
 }
 

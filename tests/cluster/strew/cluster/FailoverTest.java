@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static strew.support.Eventually.eventually;
 
 import java.io.IOException;
+import org.apache.hadoop.hdfs.server.namenode.NameNodeAdapter;
 import org.junit.jupiter.api.Test;
+import strew.internal.metrics.Counter;
 import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.LogCapture;
@@ -20,17 +22,19 @@ class FailoverTest extends StrewTest {
     cluster.write("/before", 40);
     assertSettlesOnThreeHosts(cluster, "/before");
 
-    // Two VMs trade hosts. Nothing repairs their blocks until a NameNode looks at them all.
+    // Two VMs trade hosts while the active NameNode can do nothing about it.
+    NameNodeAdapter.enterSafeMode(cluster.nameNode(), false);
     cluster.vm(1).host("host1");
     cluster.vm(2).host("host0");
     try (LogCapture log = new LogCapture()) {
       cluster.writeHostMap();
       eventually(
           () ->
-              assertThat(log.messages("fsck"))
+              assertThat(log.messages("The host map moved"))
                   .as("one reload for each NameNode")
                   .hasSizeGreaterThan(1));
     }
+    assertThat(counts.of(Counter.REPAIRS_STARTED)).as("on a standby or in safe mode").isZero();
     assertThat(cluster.blocks("/before")).anyMatch(Placement::sharesHost);
 
     cluster.failOver();

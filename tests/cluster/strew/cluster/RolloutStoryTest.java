@@ -38,7 +38,6 @@ class RolloutStoryTest extends StrewTest {
   void aClusterAdoptsStrewLivesWithItAndLeavesIt(Policy policy) throws IOException {
     writeUnderStock();
     switchTo(policy);
-    repair();
     addAHostAndBalance();
     moveAVmAndRepair();
     decommissionAHost();
@@ -56,25 +55,15 @@ class RolloutStoryTest extends StrewTest {
 
   private void switchTo(Policy policy) throws IOException {
     long atRisk = sharingAHost();
-
+    List<Placement> before = cluster.blocks(FILE);
     assertThat(cluster.reconfigure(Setup.strew(policy).hosts(Hosts.MAP)))
         .contains("SUCCESS")
         .doesNotContain("FAILED");
-
     assertThat(cluster.policy().getClass().getName()).isEqualTo(policy.className());
-    assertThat(cluster.nameNode().getConf().get("strew.host-map.file"))
-        .as("the key as fsck's policies see it")
-        .isNull();
-    assertThat(Fsck.misplaced(cluster)).isEqualTo(atRisk);
-    assertThat(sharingAHost()).as("the switch alone moves nothing").isEqualTo(atRisk);
+    assertRepaired(before, atRisk);
   }
 
-  private void repair() throws IOException {
-    long atRisk = sharingAHost();
-    List<Placement> before = cluster.blocks(FILE);
-
-    cluster.fsck("/", "-replicate");
-
+  private void assertRepaired(List<Placement> before, long atRisk) throws IOException {
     assertSettlesSafely(emptyList());
     List<Placement> after = cluster.blocks(FILE);
     long copied =

@@ -57,8 +57,9 @@ class UpgradeDomainTest extends StrewTest {
     PaperCluster cluster = paper(layout, setup());
     List<Vm> holders = cluster.vms(0, 2, 6);
 
-    assertThat(cluster.block(holders).verify().getErrorDescription()).contains("upgrade domain");
-    assertThat(cluster.block(holders).verify().getAdditionalReplicasRequired()).isEqualTo(2);
+    assertThat(cluster.block(holders).asFsckSeesIt().getErrorDescription())
+        .contains("upgrade domain");
+    assertThat(cluster.block(holders).asFsckSeesIt().getAdditionalReplicasRequired()).isEqualTo(2);
     assertThat(cluster.replicas(2).repair(holders))
         .extracting(Vm::upgradeDomain)
         .containsExactlyInAnyOrder("ud1", "ud2");

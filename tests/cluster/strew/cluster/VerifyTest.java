@@ -3,14 +3,19 @@ package strew.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicyRackFaultTolerant;
+import java.util.Random;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementStatus;
+import org.apache.log4j.Level;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import strew.support.Hosts;
 import strew.support.Layout;
+import strew.support.LogCapture;
 import strew.support.PaperCluster;
 import strew.support.Policy;
 import strew.support.Setup;
@@ -32,63 +37,63 @@ class VerifyTest extends StrewTest {
   }
 
   @Test
-  void aVerdictOnAGroupsRacksHasStocksWording() throws IOException {
+  void fsckSaysHowManyPiecesOfAGroupMustMoveInStocksWording() throws IOException {
     Layout layout = Layout.racks(3, 3, 3, 3, 3);
     List<Vm> onTwoRacks = layout.subList(0, 5);
-
     BlockPlacementStatus stock = paper(layout, Setup.stock()).group(onTwoRacks).verify();
-    BlockPlacementStatus strew = paper(layout, rackAware()).group(onTwoRacks).verify();
+    PaperCluster cluster = paper(layout, rackAware());
+    cluster.nameNode().getRpcServer().enableErasureCodingPolicy("RS-3-2-1024k");
 
-    assertThat(strew.getErrorDescription())
+    assertThat(cluster.group(onTwoRacks).asFsckSeesIt().getErrorDescription())
         .contains("3 more rack(s)")
         .isEqualTo(stock.getErrorDescription());
   }
 
-  @Test
-  void aGroupIsNotAskedForMoreRacksThanTheClusterHas() throws IOException {
-    Layout layout = Layout.racks(3, 3, 3, 3);
-
-    BlockPlacementStatus verdict = paper(layout, rackAware()).group(layout.subList(0, 5)).verify();
-
-    assertThat(verdict.getErrorDescription()).contains("2 more rack(s)");
-    assertThat(verdict.getAdditionalReplicasRequired()).isEqualTo(2);
-  }
-
-  /** The way to change a key while the NameNode runs, from docs/rollout.md. */
-  @Test
-  void aChangeOfStrewVerifyTakesEffectOnlyWithAChangeOfClass() throws IOException {
-    PaperCluster cluster =
-        paper(Layout.of(2, 2, 2), rackAware().hosts(Hosts.MAP).set("strew.verify", "racks"));
-    Setup all = rackAware().hosts(Hosts.MAP);
-
-    cluster.reconfigure(all);
-    assertThat(cluster.block(0, 1, 4).passes()).isTrue();
-
-    cluster.reconfigure(
-        all.set(Setup.STRIPED_KEY, BlockPlacementPolicyRackFaultTolerant.class.getName()));
-    cluster.reconfigure(all.set(Setup.STRIPED_KEY, Policy.ERASURE_CODED));
-
-    assertThat(cluster.stripedPolicy().getClass().getName()).isEqualTo(Policy.ERASURE_CODED);
-    assertThat(cluster.block(0, 1, 4).passes()).isFalse();
-    assertThat(cluster.block(0, 1, 4).asFsckSeesIt().isPlacementPolicySatisfied()).isFalse();
+  /** DEBUG logging sends every block to Rust, and so shows that Java's shortcut only saves work. */
+  @ParameterizedTest
+  @CsvSource({"1, MAP", "1, LOCATIONS", "3, MAP", "3, LOCATIONS"})
+  void theNameNodeDemandsWhatStockDoesOfReplicasAndNoMoreOfGroups(int racks, Hosts hosts)
+      throws IOException {
+    Layout layout = Layout.of(racks, 2, 2);
+    PaperCluster stock = paper(layout, Setup.stock().hosts(hosts));
+    PaperCluster strew = paper(layout, rackAware().hosts(hosts));
+    Random random = new Random(1);
+    List<Vm> vms = new ArrayList<>(layout);
+    for (int i = 0; i < MANY; i++) {
+      Collections.shuffle(vms, random);
+      List<Vm> holders = vms.subList(0, 1 + random.nextInt(4));
+      int expected = 1 + random.nextInt(4);
+      int owed = stock.block(holders).verify(expected).getAdditionalReplicasRequired();
+      assertThat(strew.block(holders).verify(expected).getAdditionalReplicasRequired())
+          .isEqualTo(owed)
+          .isEqualTo(strew.group(holders).verify(expected).getAdditionalReplicasRequired())
+          .isLessThanOrEqualTo(
+              stock.group(holders).verify(expected).getAdditionalReplicasRequired());
+      try (LogCapture log = new LogCapture()) {
+        log.setLevel(Level.DEBUG);
+        assertThat(strew.block(holders).verify(expected).getAdditionalReplicasRequired())
+            .isEqualTo(owed);
+        assertThat(log.messages("Verified")).hasSize(1);
+      }
+    }
   }
 
   @ParameterizedTest
   @MethodSource("policiesAndHosts")
-  void itAsksForTheFewestReplicasThatWouldDo(Policy policy, Hosts hosts) throws IOException {
+  void fsckSaysWhatABlockLacks(Policy policy, Hosts hosts) throws IOException {
     PaperCluster cluster = paper(Layout.of(3, 3, 3), Setup.strew(policy).hosts(hosts));
 
     assertThat(cluster.block(0, 3, 9).passes()).as("three hosts on two racks").isTrue();
-    assertThat(cluster.block(0, 1, 9).verify().getErrorDescription()).contains("host");
-    assertThat(cluster.block(0, 1, 9).verify().getAdditionalReplicasRequired())
+    assertThat(cluster.block(0, 1, 9).asFsckSeesIt().getErrorDescription()).contains("host");
+    assertThat(cluster.block(0, 1, 9).asFsckSeesIt().getAdditionalReplicasRequired())
         .as("a host short")
         .isOne();
-    assertThat(cluster.block(0, 1, 3).verify().getAdditionalReplicasRequired())
+    assertThat(cluster.block(0, 1, 3).asFsckSeesIt().getAdditionalReplicasRequired())
         .as("a host and a rack short")
         .isOne();
-    assertThat(cluster.block(0, 1, 2).verify().getAdditionalReplicasRequired())
-        .as("two hosts short")
-        .isEqualTo(2);
+    assertThat(cluster.block(0, 1, 2).asFsckSeesIt().getErrorDescription())
+        .as("the rack is named first")
+        .contains("1 more rack(s)");
   }
 
   @ParameterizedTest
@@ -104,10 +109,10 @@ class VerifyTest extends StrewTest {
   }
 
   @Test
-  void fsckJudgesCopiesOfTheNodesAsTheNameNodeJudgesItsOwn() throws IOException {
+  void aBlockThatIsOnlyShortOfReplicasIsNotMisplaced() throws IOException {
     PaperCluster cluster = paper(Layout.of(2, 2, 2), rackAware().hosts(Hosts.MAP));
 
-    assertThat(cluster.block(0, 2, 4).asFsckSeesIt().isPlacementPolicySatisfied()).isTrue();
-    assertThat(cluster.block(0, 1, 4).asFsckSeesIt().isPlacementPolicySatisfied()).isFalse();
+    assertThat(cluster.block(0, 4).asFsckSeesIt(3).isPlacementPolicySatisfied()).isTrue();
+    assertThat(cluster.block(0, 1).asFsckSeesIt(3).isPlacementPolicySatisfied()).isFalse();
   }
 }

@@ -42,8 +42,8 @@ class ZonesTest extends StrewTest {
     PaperCluster cluster = paper(layout, setup());
     List<Vm> holders = cluster.vms(0, 2, 4);
 
-    assertThat(cluster.block(holders).verify().getErrorDescription()).contains("zone");
-    assertThat(cluster.block(holders).verify().getAdditionalReplicasRequired()).isOne();
+    assertThat(cluster.block(holders).asFsckSeesIt().getErrorDescription()).contains("zone");
+    assertThat(cluster.block(holders).asFsckSeesIt().getAdditionalReplicasRequired()).isOne();
     for (int i = 0; i < MANY; i++) {
       assertThat(cluster.replicas(1).repair(holders)).extracting(Vm::zone).containsExactly("zone1");
     }

@@ -38,6 +38,8 @@ import org.apache.hadoop.hdfs.server.namenode.NameNode;
 import org.apache.hadoop.hdfs.tools.DFSAdmin;
 import org.apache.hadoop.hdfs.tools.DFSck;
 import org.apache.hadoop.hdfs.util.CombinedHostsFileWriter;
+import strew.internal.repair.RepairProgress;
+import strew.internal.repair.Repairer;
 
 /** A real NameNode over a layout of VMs, and what an operator can do to it. */
 public abstract class Cluster implements AutoCloseable {
@@ -91,6 +93,11 @@ public abstract class Cluster implements AutoCloseable {
 
   public final BlockPlacementPolicy stripedPolicy() {
     return blockManager().getStriptedBlockPlacementPolicy();
+  }
+
+  /** How the active NameNode's repair stands. */
+  public final RepairProgress repair() {
+    return Repairer.progress(datanodeManager().getFSClusterStats());
   }
 
   /** The NameNode's record of the VM. */

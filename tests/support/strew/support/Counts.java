@@ -24,6 +24,7 @@ public final class Counts {
   /** Fails unless Rust answered some call, and none fell back to Java. */
   public void assertRustDecided() {
     assertThat(of(Counter.FALLBACKS)).as("calls that fell back to Java").isZero();
+    assertThat(of(Counter.REPAIRER_FAULTS)).as("faults in the repairer").isZero();
     assertThat(answered()).as("calls that Rust answered").isPositive();
   }
 }

@@ -40,11 +40,15 @@ public final class StoredBlock {
 
   /** The verdict of the policy that an fsck request builds, on copies of the nodes. */
   public BlockPlacementStatus asFsckSeesIt() {
+    return asFsckSeesIt(holders.size());
+  }
+
+  public BlockPlacementStatus asFsckSeesIt(int replication) {
     return PolicyAccess.asFsck(cluster.nameNode().getConf(), cluster.datanodeManager())
         .getPolicy(policy == cluster.policy() ? BlockType.CONTIGUOUS : BlockType.STRIPED)
         .verifyBlockPlacement(
             holders.stream().map(cluster::node).map(StoredBlock::copy).toArray(DatanodeInfo[]::new),
-            holders.size());
+            replication);
   }
 
   /** Whether fsck passes it, which under Strew means that it is safe. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.support.Eventually.eventually;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -23,15 +25,20 @@ import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.hdfs.MiniDFSNNTopology;
 import org.apache.hadoop.hdfs.protocol.DatanodeID;
 import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
+import org.apache.hadoop.hdfs.protocol.HdfsConstants;
 import org.apache.hadoop.hdfs.server.balancer.BalancerAccess;
+import org.apache.hadoop.hdfs.server.balancer.NameNodeConnector;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.PolicyAccess;
+import org.apache.hadoop.hdfs.server.common.HdfsServerConstants;
 import org.apache.hadoop.hdfs.server.datanode.DataNode;
 import org.apache.hadoop.hdfs.server.datanode.fsdataset.FsDatasetSpi;
 import org.apache.hadoop.hdfs.server.datanode.fsdataset.impl.FsVolumeImpl;
 import org.apache.hadoop.hdfs.server.mover.Mover;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
 import org.apache.hadoop.hdfs.server.namenode.ha.HATestUtil;
+import org.apache.hadoop.hdfs.server.namenode.sps.StoragePolicySatisfier;
+import org.apache.hadoop.hdfs.server.sps.ExternalSPSContext;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.erasurecode.ECSchema;
 import org.apache.hadoop.util.Tool;
@@ -47,6 +54,9 @@ public final class VirtualCluster extends Cluster {
   public static final int BLOCK_SIZE = 16384;
 
   private static final int MOST_DISKS = 4;
+
+  /** More bytes than any disk has. */
+  private static final long FILLING = 1L << 55;
 
   private final MiniDFSCluster mini;
   private final DistributedFileSystem fs;
@@ -174,16 +184,23 @@ public final class VirtualCluster extends Cluster {
 
   /** Makes every disk this size, so that a few blocks can give the Balancer something to do. */
   public void resizeDisks(long bytes) throws IOException {
-    for (Map.Entry<Vm, DataNode> entry : dataNodes.entrySet()) {
-      try (FsDatasetSpi.FsVolumeReferences disks =
-          entry.getValue().getFSDataset().getFsVolumeReferences()) {
-        disks.forEach(disk -> ((FsVolumeImpl) disk).setCapacityForTesting(bytes));
-      }
-    }
+    changeDisks(dataNodes.keySet(), disk -> disk.setCapacityForTesting(bytes));
     eventually(
         () ->
             assertThat(dataNodes.keySet())
                 .allMatch(vm -> node(vm).getCapacity() == bytes * vm.disks().size()));
+  }
+
+  /** Leaves the VMs' disks no room, as if other data had filled them. */
+  public void fill(Collection<Vm> vms) throws IOException {
+    changeDisks(vms, disk -> disk.reserveSpaceForReplica(FILLING));
+    eventually(() -> assertThat(vms).allMatch(vm -> node(vm).getRemaining() == 0));
+  }
+
+  /** Undoes {@link #fill}. */
+  public void empty(Collection<Vm> vms) throws IOException {
+    changeDisks(vms, disk -> disk.releaseReservedSpace(FILLING));
+    eventually(() -> assertThat(vms).allMatch(vm -> node(vm).getRemaining() > 0));
   }
 
   /** Makes a folder whose files are erasure-coded, in cells as small as this cluster's blocks. */
@@ -238,10 +255,33 @@ public final class VirtualCluster extends Cluster {
     return Tools.succeed(mover, args);
   }
 
+  /** Starts a Storage Policy Satisfier, as its own process would. Closing the result stops it. */
+  public Closeable startSatisfier() throws IOException {
+    Configuration conf = conf();
+    NameNodeConnector nameNode =
+        DFSTestUtil.getNameNodeConnector(conf, HdfsServerConstants.MOVER_ID_PATH, 1, false);
+    StoragePolicySatisfier satisfier = new StoragePolicySatisfier(conf);
+    satisfier.init(new ExternalSPSContext(satisfier, nameNode));
+    satisfier.start(HdfsConstants.StoragePolicySatisfierMode.EXTERNAL);
+    return () -> {
+      satisfier.stopGracefully();
+      nameNode.close();
+    };
+  }
+
   @Override
   void stopDaemons() {
     IOUtils.closeStream(fs);
     mini.shutdown(true);
+  }
+
+  private void changeDisks(Collection<Vm> vms, Consumer<FsVolumeImpl> change) throws IOException {
+    for (Vm vm : vms) {
+      try (FsDatasetSpi.FsVolumeReferences disks =
+          dataNodes.get(vm).getFSDataset().getFsVolumeReferences()) {
+        disks.forEach(disk -> change.accept((FsVolumeImpl) disk));
+      }
+    }
   }
 
   private void assertReported(Vm vm) {
