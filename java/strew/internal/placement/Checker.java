@@ -46,11 +46,6 @@ public final class Checker {
     this.ownTopology = ownTopology;
   }
 
-  /** Until StrewPolicy passes the topology. */
-  public Checker(int shape, Mirror mirror, long overdueMillis) {
-    this(shape, mirror, overdueMillis, null);
-  }
-
   /** Judges a block: for the NameNode by stock's demand at most, and for fsck by Safe in full. */
   public BlockPlacementStatus verify(DatanodeInfo[] holders, int expected) {
     CallContext context = CallContext.own();

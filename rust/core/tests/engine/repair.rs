@@ -54,7 +54,8 @@ fn repair_ends_from_any_placement_whatever_the_types_and_troubles() {
             let said_safe = last == Plan::Leave && is_fully_enforced(&world);
             assert!(!said_safe || is_safe(&world, &block), "{}", story());
             // The scan's shortcut must only save work.
-            assert!(copies == 0 || obstacle(&world, &start).is_none(), "{}", story());
+            let helped = copies > 0 && types(&block) == types(&start);
+            assert!(!helped || obstacle(&world, &start).is_none(), "{}", story());
             dice.afflict(&mut world);
         }
     });

@@ -42,7 +42,8 @@ fn trim_deletes_excess_types_and_leaves_a_block_as_safe_as_before_the_new_copy()
             allowed.extend(hint.is_none().then_some(start.copies[0].1));
             assert!(deleted.iter().all(|copy| take(&mut allowed, copy.1)), "{}", story());
             assert!(block.copies.len() >= size, "{}", story());
-            if extra == 1 {
+            // Risks compare only between blocks on the same types, unless the Mover is at work.
+            if extra == 1 && (hint.is_some() || deleted.iter().all(|c| c.1 == start.copies[0].1)) {
                 let no_worse = block.risk(&world) <= start.without(0).risk(&world);
                 let for_a_location = start.without(0).owed(&world) > 0;
                 assert!(no_worse || for_a_location, "{}", story());

@@ -96,12 +96,13 @@ class RolloutStoryTest extends StrewTest {
             .findFirst()
             .get();
     block.stream().filter(layout.in("host2")::contains).findFirst().get().host("host3");
+    long atRisk = sharingAHost();
+    List<Placement> before = cluster.blocks(FILE);
+    assertThat(atRisk).isPositive();
+
     cluster.writeHostMap();
 
-    long atRisk = sharingAHost();
-    assertThat(atRisk).isPositive();
-    eventually(() -> assertThat(Fsck.misplaced(cluster)).isEqualTo(atRisk));
-    repair();
+    assertRepaired(before, atRisk);
   }
 
   private void decommissionAHost() throws IOException {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Random;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementStatus;
 import org.apache.log4j.Level;
+import org.apache.log4j.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -70,7 +71,7 @@ class VerifyTest extends StrewTest {
           .isLessThanOrEqualTo(
               stock.group(holders).verify(expected).getAdditionalReplicasRequired());
       try (LogCapture log = new LogCapture()) {
-        log.setLevel(Level.DEBUG);
+        Logger.getRootLogger().setLevel(Level.DEBUG);
         assertThat(strew.block(holders).verify(expected).getAdditionalReplicasRequired())
             .isEqualTo(owed);
         assertThat(log.messages("Verified")).hasSize(1);
