@@ -46,7 +46,7 @@ pub fn answer(
         ADVISE => advise(&*registry::find(snapshot)?, &mut reply),
         HOSTS => hosts(&*registry::find(snapshot)?, &mut reply),
         #[cfg(feature = "faults")]
-        ECHO => _ = reply.text(&echo(&message.node()?)),
+        ECHO => _ = reply.text(&message.nodes()?.iter().map(echo).collect::<String>()),
         _ => return Err(Fault::Malformed("request")),
     }
     Ok(reply)

@@ -51,13 +51,6 @@ public final class TopologyScan {
         && (shared == null || Topologies.leavesUnder(shared) == topology.getNumOfLeaves());
   }
 
-  /** Whether the racks are as they were, or so many that one more changes no verdict. */
-  public boolean holdsForRacks() {
-    int now = Topologies.racksInService(topology);
-    return (now == racksInService || Math.min(now, racksInService) > 32)
-        && (shared == null || Topologies.leavesUnder(shared) == topology.getNumOfLeaves());
-  }
-
   // Unlike getLeaves, getDatanodesInRack takes the topology's lock, and works for any inner node.
   private void walk(String path, boolean allShareIt, Set<Node> seen) {
     List<Node> children = topology.getDatanodesInRack(path);

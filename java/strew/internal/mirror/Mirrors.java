@@ -59,22 +59,6 @@ public final class Mirrors {
     return BY_TOPOLOGY.computeIfAbsent(topology, absent -> new TopologyMirrors());
   }
 
-  /** For a caller that does not yet pass its policy. */
-  public static Mirror of(Configuration conf, NetworkTopology topology, boolean live)
-      throws SetupException {
-    PolicyClasses classes = new PolicyClasses(conf);
-    if (!live) {
-      return forPolicy(conf, conf, null, topology);
-    }
-    Mirror known = topology == null ? null : of(topology).newest();
-    if (known != null && known.isInForce()) {
-      known.reload(conf, false);
-      return known;
-    }
-    NetworkTopology watched = topology == null ? TopologyScan.emptyTopology() : topology;
-    return forNameNode(conf, conf, classes, null, watched);
-  }
-
   /**
    * The mirror for a policy that is being initialized.
    *

@@ -28,7 +28,7 @@ pub const COMPARE: i64 = 17;
 pub const ADVISE: i64 = 18;
 /// Back: for each node id, the lowest id on the same host.
 pub const HOSTS: i64 = 19;
-/// One node. Back: how Rust read it, as text. Only a build for tests answers it.
+/// A list of nodes. Back: how Rust read them, as text. Only a build for tests answers it.
 pub const ECHO: i64 = 9;
 
 // A response is a list of log records (level and text), a status, and then the reply or the cause.

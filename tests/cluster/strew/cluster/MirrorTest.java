@@ -2,19 +2,22 @@ package strew.cluster;
 
 import static org.apache.hadoop.fs.StorageType.ARCHIVE;
 import static org.apache.hadoop.fs.StorageType.DISK;
+import static org.apache.hadoop.fs.StorageType.RAM_DISK;
 import static org.apache.hadoop.fs.StorageType.SSD;
 import static org.assertj.core.api.Assertions.assertThat;
-import static strew.support.Eventually.eventually;
 
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo.AdminStates;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import strew.internal.metrics.Counter;
+import strew.internal.mirror.HeldTimer;
+import strew.internal.mirror.Snapshot;
 import strew.support.Counts;
 import strew.support.Hosts;
 import strew.support.Layout;
@@ -26,19 +29,33 @@ import strew.support.Vm;
 
 /**
  * Rust's copy of the topology may lag, but the very next call after a change must still be right.
+ * The timer runs only when a test says so. Each test also runs on a large cluster, where the mirror
+ * checks less on each call.
  */
 @ParameterizedClass
-@EnumSource
+@CsvSource({"RACK_AWARE, false", "HOST_AWARE, true"})
 class MirrorTest extends StrewTest {
-  // For thousands of calls. The count is the JVM's, so earlier tests' mirrors may add to it.
-  private static final long FEW_REBUILDS = 20;
+  @AutoClose private final HeldTimer timer = new HeldTimer();
 
-  @Parameter Policy policy;
+  @Parameter(0)
+  Policy policy;
+
+  @Parameter(1)
+  boolean large;
 
   /** A cluster whose mirror is built and current. */
   private PaperCluster mirrored(Layout layout) throws IOException {
-    PaperCluster cluster = paper(layout, Setup.strew(policy));
-    cluster.replicas(layout.size()).write();
+    return mirrored(layout, Setup.strew(policy));
+  }
+
+  private PaperCluster mirrored(Layout layout, Setup setup) throws IOException {
+    // These nodes only make the cluster large: no block here may go to RAM_DISK.
+    for (int i = 0; large && i < HeldTimer.SMALL_CLUSTER + 4; i++) {
+      layout.add("rack0", "host0").disks(RAM_DISK);
+    }
+    PaperCluster cluster = paper(layout, setup);
+    timer.tick(cluster);
+    cluster.replicas(1).write();
     return cluster;
   }
 
@@ -67,14 +84,14 @@ class MirrorTest extends StrewTest {
   }
 
   @Test
-  void aNewNodeSoonGetsItsShare() throws IOException {
+  void aNewNodeGetsItsShareAfterOneTick() throws IOException {
     PaperCluster cluster = mirrored(Layout.racks(5, 4));
     Vm added = cluster.layout().add("rack1", "new");
 
     cluster.join(added);
+    timer.tick(cluster);
 
-    eventually(
-        () -> assertThat(holding(cluster.replicas(3).write(1000), added)).isBetween(250L, 350L));
+    assertThat(holding(cluster.replicas(3).write(2000), added)).isBetween(480L, 720L);
   }
 
   @Test
@@ -126,10 +143,11 @@ class MirrorTest extends StrewTest {
     PaperCluster cluster = mirrored(Layout.racks(2, 2));
 
     cluster.kill(cluster.vms(3));
-    cluster.join(cluster.layout().add("rack1", "new"));
+    Vm added = cluster.layout().add("rack1", "new");
+    cluster.join(added);
 
     assertThat(cluster.replicas(4).write())
-        .containsExactlyInAnyOrderElementsOf(cluster.vms(0, 1, 2, 4));
+        .containsExactlyInAnyOrderElementsOf(cluster.vms(0, 1, 2, added.number()));
   }
 
   @Test
@@ -159,12 +177,13 @@ class MirrorTest extends StrewTest {
 
   @Test
   void aThirdHostThatComesBackIntoServiceIsUsedAtOnce() throws IOException {
-    PaperCluster cluster = paper(Layout.of(1, 3, 2), Setup.strew(policy).hosts(Hosts.MAP));
+    PaperCluster cluster = mirrored(Layout.of(1, 3, 2), Setup.strew(policy).hosts(Hosts.MAP));
     List<Vm> host = cluster.layout().in("host2");
 
     cluster.decommission(host);
     assertThat(cluster.replicas(3).write(MANY)).allMatch(block -> block.hosts() == 2);
-    eventually(() -> assertThat(cluster.block(0, 1, 2).passes()).isTrue());
+    timer.tick(cluster);
+    assertThat(cluster.block(0, 1, 2).passes()).isTrue();
 
     cluster.setAdminState(host, AdminStates.NORMAL);
     assertThat(cluster.replicas(3).write(MANY)).allMatch(block -> block.hosts() == 3);
@@ -180,9 +199,8 @@ class MirrorTest extends StrewTest {
         .containsExactly(cluster.vm(1));
 
     cluster.heartbeat(cluster.vm(4).disks(DISK, SSD));
-    eventually(
-        () ->
-            assertThat(cluster.replicas(3).storagePolicy("ONE_SSD").write().types()).contains(SSD));
+    timer.tick(cluster);
+    assertThat(cluster.replicas(3).storagePolicy("ONE_SSD").write().types()).contains(SSD);
   }
 
   @Test
@@ -195,7 +213,7 @@ class MirrorTest extends StrewTest {
     assertThat(cluster.replicas(3).write(1000)).allMatch(block -> block.size() == 2);
     assertThat(cluster.replicas(3).storagePolicy("COLD").write(1000)).allMatch(Placement::isEmpty);
 
-    assertThat(since.of(Counter.MIRROR_REBUILDS)).isLessThan(FEW_REBUILDS);
+    assertThat(since.of(Counter.MIRROR_REBUILDS)).isLessThan(2);
   }
 
   @Test
@@ -211,7 +229,63 @@ class MirrorTest extends StrewTest {
       assertThat(cluster.replicas(1).repair(cluster.vms(0, 1))).containsExactly(cluster.vm(5));
     }
 
-    assertThat(since.of(Counter.MIRROR_REBUILDS)).isLessThan(FEW_REBUILDS);
+    assertThat(since.of(Counter.MIRROR_REBUILDS)).isLessThan(2);
+  }
+
+  @Test
+  void aHostThatLeavesMaintenanceAsAnotherEntersIsUsedAtOnce() throws IOException {
+    PaperCluster cluster = mirrored(Layout.of(1, 4, 2), Setup.strew(policy).hosts(Hosts.MAP));
+    cluster.setAdminState(cluster.layout().in("host2", "host3"), AdminStates.IN_MAINTENANCE);
+    timer.tick(cluster);
+    assertThat(cluster.replicas(3).write(MANY)).allMatch(block -> block.hosts() == 2);
+
+    cluster.setAdminState(cluster.layout().in("host2"), AdminStates.NORMAL);
+    cluster.setAdminState(cluster.vms(0, 2), AdminStates.IN_MAINTENANCE);
+
+    assertThat(cluster.replicas(3).write(MANY)).allMatch(block -> block.hosts() == 3);
+  }
+
+  @Test
+  void aThirdHostThatJoinsAsANodeLeavesIsUsedAtOnce() throws IOException {
+    PaperCluster cluster = mirrored(Layout.of(1, 2, 20), Setup.strew(policy).hosts(Hosts.MAP));
+    assertThat(cluster.replicas(3).write().hosts()).isEqualTo(2);
+
+    cluster.kill(cluster.vms(0));
+    cluster.join(cluster.layout().add("rack0", "new"));
+
+    assertThat(cluster.replicas(3).write().hosts()).isEqualTo(3);
+  }
+
+  @Test
+  void aThirdUpgradeDomainIsUsedOnceACallMeetsOneOfItsNodes() throws IOException {
+    Layout layout = Layout.racks(6, 6).each(vm -> vm.upgradeDomain("u" + vm.number() % 2));
+    PaperCluster cluster = mirrored(layout, Setup.strew(policy));
+    layout.forEach(vm -> vm.upgradeDomain("u" + vm.number() % 2));
+    cluster.refreshNodes();
+    timer.tick(cluster);
+
+    cluster.vm(2).upgradeDomain("u2");
+    cluster.refreshNodes();
+    cluster.replicas(3).write(MANY);
+
+    assertThat(cluster.replicas(3).write(MANY)).allMatch(block -> block.contains(cluster.vm(2)));
+  }
+
+  @Test
+  void theLayoutVersionIgnoresWeightsAlone() throws IOException {
+    PaperCluster cluster = mirrored(Layout.racks(2, 2));
+    Snapshot before = HeldTimer.mirrorOf(cluster).current.get();
+
+    cluster.heartbeat(cluster.vm(0).diskSize(2 * Vm.DISK_SIZE));
+    timer.tick(cluster);
+    Snapshot heavier = HeldTimer.mirrorOf(cluster).current.get();
+    assertThat(heavier).isNotSameAs(before);
+    assertThat(heavier.layoutVersion).isEqualTo(before.layoutVersion);
+
+    cluster.decommission(cluster.vms(0));
+    timer.tick(cluster);
+    assertThat(HeldTimer.mirrorOf(cluster).current.get().layoutVersion)
+        .isNotEqualTo(before.layoutVersion);
   }
 
   // The counts of nodes and racks stay as they were.

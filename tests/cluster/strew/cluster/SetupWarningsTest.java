@@ -9,7 +9,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.LogCapture;
@@ -22,12 +22,39 @@ import strew.support.Setup;
 class SetupWarningsTest extends StrewTest {
   @AutoClose private final LogCapture log = new LogCapture();
 
-  @ParameterizedTest
-  @EnumSource(names = {"MAP", "LOCATIONS"})
-  void hostsAreKnownButErasureCodingIsStillStock(Hosts hosts) throws IOException {
-    PaperCluster cluster = paper(Layout.of(2, 2, 2), stockErasureCoding().hosts(hosts));
+  @Test
+  void oneLineAtStartSaysWhatIsInForce() throws IOException {
+    PaperCluster cluster = paper(Layout.of(2, 2, 2), rackAware().hosts(Hosts.MAP));
 
-    assertThat(theOneWarning(cluster, Setup.STRIPED_KEY)).contains(Policy.ERASURE_CODED);
+    eventually(() -> assertThat(log.messages(cluster.hostMap().toString())).isNotEmpty());
+    use(cluster);
+    waitForPendingWarnings();
+
+    assertThat(log.messages(cluster.hostMap().toString()))
+        .singleElement()
+        .asString()
+        .matches("Strew \\d+\\.\\d+\\.\\d+\\S* is in force.*")
+        .contains("RackAwarePolicy", Policy.ERASURE_CODED, "strew.balance=capacity", "map: 4.");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    Setup.REPLICATED_KEY + ", strew.RackAwarePolicy, erasure-coded files, " + Setup.STRIPED_KEY,
+    Setup.STRIPED_KEY + ", strew.ErasureCodedPolicy, replicated blocks, " + Setup.REPLICATED_KEY
+  })
+  void onlyOneClassKeyIsStrews(String key, String policy, String unprotected, String otherKey)
+      throws IOException {
+    PaperCluster cluster = paper(Layout.of(2, 2, 2), Setup.stock().set(key, policy));
+    cluster.pieces(3).write();
+
+    assertThat(theOneWarning(cluster, otherKey)).contains("does not protect " + unprotected);
+  }
+
+  @Test
+  void theMapPutsEveryNodeOnOneHost() throws IOException {
+    PaperCluster cluster = paper(Layout.of(1, 1, 4), rackAware().hosts(Hosts.MAP));
+
+    assertThat(theOneWarning(cluster, "Every DataNode is on one host")).contains("host0");
   }
 
   @Test
@@ -53,16 +80,12 @@ class SetupWarningsTest extends StrewTest {
   @Test
   void aSoundSetUpGetsNone() throws IOException {
     use(paper(Layout.of(4, 2, 2).inZones(2, 2), rackAware().hosts(Hosts.MAP)));
-    use(paper(Layout.racks(4).each(vm -> vm.rack("default-rack")), stockErasureCoding()));
+    use(paper(Layout.racks(4).each(vm -> vm.rack("default-rack")), rackAware()));
 
     waitForPendingWarnings();
 
-    assertThat(Stream.of(Setup.STRIPED_KEY, "/default-rack", "largest zone", "no host"))
+    assertThat(Stream.of(Setup.STRIPED_KEY, "/default-rack", "largest zone", "host"))
         .allSatisfy(text -> assertThat(log.warnings(text)).isEmpty());
-  }
-
-  private static Setup stockErasureCoding() {
-    return Setup.stock().set(Setup.REPLICATED_KEY, Policy.RACK_AWARE.className());
   }
 
   private String theOneWarning(PaperCluster cluster, String text) throws IOException {

@@ -10,13 +10,16 @@ import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.BlockStoragePolicy;
+import org.apache.hadoop.hdfs.protocol.BlockType;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicy;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementStatus;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockStoragePolicySuite;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
+import org.apache.hadoop.hdfs.server.blockmanagement.PolicyAccess;
 import org.apache.hadoop.net.Node;
+import strew.support.Cluster;
 import strew.support.PaperCluster;
 import strew.support.Request;
 
@@ -43,6 +46,17 @@ final class Calls {
     return policy.verifyBlockPlacement(nodes(replicas).toArray(new DatanodeInfo[0]), replication);
   }
 
+  /** A policy as fsck builds it. Its verify holds a block to Safe, and always asks Rust. */
+  static BlockPlacementPolicy asFsck(Cluster cluster, BlockType type) {
+    return PolicyAccess.asFsck(cluster.conf(), cluster.datanodeManager()).getPolicy(type);
+  }
+
+  static boolean passesFsck(Cluster cluster, DatanodeInfo... holders) {
+    return asFsck(cluster, BlockType.CONTIGUOUS)
+        .verifyBlockPlacement(holders, holders.length)
+        .isPlacementPolicySatisfied();
+  }
+
   /** Asks for this many replicas on disks to be deleted. */
   static List<DatanodeStorageInfo> trim(
       BlockPlacementPolicy policy, List<DatanodeStorageInfo> replicas, int surplus) {
@@ -60,7 +74,7 @@ final class Calls {
         choose(cluster.policy(), 1, null, replicas.subList(0, 3), null);
         break;
       case "Verify":
-        verify(cluster.policy(), replicas.subList(0, 3), 3);
+        verify(asFsck(cluster, BlockType.CONTIGUOUS), replicas.subList(0, 3), 3);
         break;
       case "Trim":
         trim(cluster.policy(), replicas, 1);

@@ -21,14 +21,14 @@ final class Churn {
   private static final String[] BALANCES = {"capacity", "space", "uniform"};
 
   private final PaperCluster cluster;
-  private final List<Vm> restless;
+  private final List<Vm> changing;
   private final Random random = new Random(7);
   private volatile Map<DatanodeDescriptor, Ban> bans = new IdentityHashMap<>();
   private int rounds;
 
-  Churn(PaperCluster cluster, List<Vm> restless) {
+  Churn(PaperCluster cluster, List<Vm> changing) {
     this.cluster = cluster;
-    this.restless = restless;
+    this.changing = changing;
   }
 
   /**
@@ -62,8 +62,11 @@ final class Churn {
     ban(replaced, new Ban("replaced"));
 
     cluster.join(next(4).rack("rack" + random.nextInt(6)));
-    next(5).host("spare" + random.nextInt(6));
-    cluster.writeHostMap();
+    // A reconfiguration waits two seconds for a new map, so most rounds leave it alone.
+    if (rounds % 6 == 0) {
+      next(5).host("spare" + random.nextInt(6));
+      cluster.writeHostMap();
+    }
     cluster.heartbeats();
     rounds++;
     Setup setup =
@@ -81,7 +84,7 @@ final class Churn {
   }
 
   private Vm next(int offset) {
-    return restless.get((rounds * 5 + offset) % restless.size());
+    return changing.get((rounds * 5 + offset) % changing.size());
   }
 
   private void ban(DatanodeDescriptor node, Ban ban) {

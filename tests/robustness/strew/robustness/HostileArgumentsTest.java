@@ -145,11 +145,22 @@ class HostileArgumentsTest {
           .map(StoredBlock::copy)
           .forEach(excluded::add);
       while (excluded.size() < 20_000) {
-        excluded.add(stranger(excluded.size(), "/rack0").getDatanodeDescriptor());
+        excluded.add(unknownNode(excluded.size(), "/rack0").getDatanodeDescriptor());
       }
 
       assertThat(Calls.choose(policy, 5, null, emptyList(), excluded))
           .containsExactlyInAnyOrderElementsOf(storages(0, 1, 2));
+    }
+
+    @Test
+    void pipelineRecoveryIgnoresAStorageThatTheNameNodeDoesNotKnow() {
+      List<DatanodeStorageInfo> chosen = storages(0, 40);
+      chosen.add(1, null);
+
+      assertThat(policy.chooseTarget("/file", 1, node(0), chosen, true, null, 1, Calls.HOT, null))
+          .hasSize(3)
+          .doesNotContainNull()
+          .containsAll(storages(0, 40));
     }
 
     @Test
@@ -168,16 +179,16 @@ class HostileArgumentsTest {
     @ParameterizedTest
     @MethodSource("oddLocations")
     void unknownNodeAtAnyLocationIsNeverATarget(String location) {
-      DatanodeStorageInfo stranger = stranger(1, location);
-      DatanodeDescriptor node = stranger.getDatanodeDescriptor();
+      DatanodeStorageInfo unknown = unknownNode(1, location);
+      DatanodeDescriptor node = unknown.getDatanodeDescriptor();
       List<DatanodeStorageInfo> replicas = storages(0, 40, 80);
-      replicas.add(stranger);
+      replicas.add(unknown);
 
       assertThat(
               PolicyAccess.chooseForNewBlock(
                   policy, 3, node, null, 1, singletonList(node), Calls.HOT, null))
           .hasSize(3)
-          .doesNotContain(stranger);
+          .doesNotContain(unknown);
       assertThat(Calls.choose(policy, 1, node, replicas, null))
           .hasSize(1)
           .doesNotContainAnyElementsOf(replicas);
@@ -231,11 +242,11 @@ class HostileArgumentsTest {
       return cluster.storages(cluster.vms(vms));
     }
 
-    private static DatanodeStorageInfo stranger(int number, String location) {
+    private static DatanodeStorageInfo unknownNode(int number, String location) {
       String address = "127.9." + number / 256 + "." + number % 256;
       // Hadoop's own setter refuses some of these locations.
       DatanodeDescriptor node =
-          new DatanodeDescriptor(new DatanodeID(address, "stranger", address, 9866, 0, 0, 0)) {
+          new DatanodeDescriptor(new DatanodeID(address, "unknown", address, 9866, 0, 0, 0)) {
             @Override
             public String getNetworkLocation() {
               return location;

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.function.Executable;
 import strew.internal.metrics.Counter;
+import strew.internal.mirror.HeldTimer;
 import strew.support.Dispatcher;
 import strew.support.Layout;
 import strew.support.PaperCluster;
@@ -47,9 +48,11 @@ class LeakTest {
   void tenThousandPolicyInstancesLeaveNothingBehind() throws Throwable {
     Configuration conf = cluster.conf();
     assertFlat(
-        2_500,
+        1_000,
         () -> {
-          use(PolicyAccess.asFsck(conf, cluster.datanodeManager()));
+          for (int i = 0; i < 4; i++) {
+            use(PolicyAccess.asFsck(conf, cluster.datanodeManager()));
+          }
           use(PolicyAccess.asNameNode(conf, cluster.datanodeManager()));
         });
   }
@@ -129,7 +132,9 @@ class LeakTest {
       eventually(
           () -> {
             System.gc();
-            assertThat(Readings.of("MirrorNodes")).isEqualTo(cluster.layout().size());
+            // Those of earlier policies are gone, so only the NameNode's mirror is left.
+            assertThat(Readings.of("MirrorBytes"))
+                .isEqualTo(HeldTimer.mirrorOf(cluster).current.get().nativeBytes);
           });
     }
   }

@@ -1,6 +1,8 @@
 package strew.robustness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -21,6 +23,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,7 +48,7 @@ class LoadingTest {
     Path built =
         Paths.get(Loader.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     library = Files.readAllBytes(built.resolveSibling(LIBRARY));
-    jar = Files.copy(built, folder.resolve(built.getFileName()));
+    jar = Files.copy(built, Files.createDirectory(folder.resolve("lib")).resolve(built.getFileName()));
     strew = newClassLoader();
   }
 
@@ -128,21 +131,25 @@ class LoadingTest {
   }
 
   @Test
-  void noexecTemporaryFolderIsNamedWithTheFix() throws Exception {
-    String mount = "mount -t tmpfs -o noexec none \"$0\"";
-    assumeTrue(
-        run("sh", "-c", "unshare -rm sh -c '" + mount + " && echo mounted' \"$0\"", "" + folder)
-            .equals("mounted\n"),
-        "needs a mount namespace of its own");
+  void noexecTemporaryFolderNeedsNoFlag() throws Exception {
+    Path home = Files.createDirectory(folder.resolve("home"));
+    assertThat(placeOnHardenedMachine(home)).contains("Rust placed 1");
+    assertThat(home).isEmptyDirectory();
+  }
 
-    assertThat(placeInNewJvm(folder, "unshare", "-rm", "sh", "-c", mount + "; \"$@\"", "" + folder))
-        .contains(folder + ", which is mounted noexec", "-Djava.io.tmpdir=");
+  @Test
+  void withNoFolderToRunACopyFromTheInstalledLibraryRunsInPlace() throws Exception {
+    assertThat(placeOnHardenedMachine(folder.resolve("tmp")))
+        .contains("tmp is mounted noexec", "cannot be written", "beside the jar");
+
+    Files.write(beside(), library);
+    assertThat(placeOnHardenedMachine(folder.resolve("tmp"))).contains("Rust placed 1");
   }
 
   @Test
   void loadingLeavesNoFileInTheTemporaryFolder() throws Exception {
     Path temporary = Files.createDirectory(folder.resolve("tmp"));
-    assertThat(placeInNewJvm(temporary)).contains("Rust placed 1");
+    assertThat(placeInNewJvm(new ArrayList<>(), temporary, folder)).contains("Rust placed 1");
     assertThat(temporary).isDirectoryNotContaining("glob:**/strew*");
   }
 
@@ -153,14 +160,21 @@ class LoadingTest {
   }
 
   private Path beside() {
-    return folder.resolve(LIBRARY);
+    return jar.resolveSibling(LIBRARY);
+  }
+
+  /** This JVM's, with the test's copy of the jar. */
+  private List<Path> classpath() {
+    return Stream.of(CLASSPATH.split(File.pathSeparator))
+        .map(Paths::get)
+        .map(entry -> entry.endsWith(jar.getFileName()) ? jar : entry)
+        .collect(toList());
   }
 
   private ClassLoader newClassLoader() throws IOException {
     List<URL> urls = new ArrayList<>();
-    for (String entry : CLASSPATH.split(File.pathSeparator)) {
-      Path path = Paths.get(entry);
-      urls.add((path.endsWith(jar.getFileName()) ? jar : path).toUri().toURL());
+    for (Path entry : classpath()) {
+      urls.add(entry.toUri().toURL());
     }
     return new URLClassLoader(urls.toArray(new URL[0]), getClass().getClassLoader().getParent());
   }
@@ -193,11 +207,27 @@ class LoadingTest {
     assertThat(run("cc", "-shared", "-fPIC", "-o", beside().toString(), file.toString())).isEmpty();
   }
 
-  private static String placeInNewJvm(Path temporary, String... launcher) throws IOException {
-    List<String> command = new ArrayList<>(Arrays.asList(launcher));
+  /** In a mount namespace of its own, the temporary folder is noexec and the jar's is read-only. */
+  private String placeOnHardenedMachine(Path home) throws IOException {
+    Path temporary = Files.createDirectories(folder.resolve("tmp"));
+    String mounts =
+        "mount -t tmpfs -o noexec none \"$0\" && mount -o bind \"$1\" \"$1\""
+            + " && mount -o remount,bind,ro \"$1\" && shift && \"$@\"";
+    List<String> launcher =
+        Arrays.asList("unshare", "-rm", "sh", "-c", mounts, "" + temporary, "" + jar.getParent());
+    List<String> trial = new ArrayList<>(launcher);
+    trial.addAll(Arrays.asList("echo", "mounted"));
+    assumeTrue(run(trial.toArray(new String[0])).equals("mounted\n"), "needs a mount namespace");
+    return placeInNewJvm(launcher, temporary, home);
+  }
+
+  private String placeInNewJvm(List<String> launcher, Path temporary, Path home) throws IOException {
+    List<String> command = new ArrayList<>(launcher);
     command.add(System.getProperty("java.home") + "/bin/java");
-    command.addAll(Arrays.asList("-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + temporary));
-    command.addAll(Arrays.asList("-cp", CLASSPATH, PlacesOneBlock.class.getName()));
+    command.addAll(Arrays.asList("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    command.addAll(Arrays.asList("-Djava.io.tmpdir=" + temporary, "-Duser.home=" + home));
+    String classpath = classpath().stream().map(Path::toString).collect(joining(File.pathSeparator));
+    command.addAll(Arrays.asList("-cp", classpath, PlacesOneBlock.class.getName()));
     return run(command.toArray(new String[0]));
   }
 

@@ -79,8 +79,9 @@ class PanicTest {
     cluster.close();
   }
 
+  // The stages that are left out are the repairer's, which ChaosTest covers.
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = {"READ_ROOM", "SCAN", "PLAN"})
   void everyPassOfOneStagePanics(Stage stage) throws Exception {
     String file = "/" + stage;
     long panics = stage.panics();
@@ -140,14 +141,18 @@ class PanicTest {
         new Thread(firstCall).start();
         firstCall.get();
         break;
+      case VERIFY:
+      case VERIFIED:
+        // The NameNode's own verify does not ask Rust about a block on two racks.
+        assertThat(Calls.passesFsck(cluster, copyOf(0), copyOf(2), copyOf(4))).isTrue();
+        break;
       case LOCATE:
         assertServed(new NodeBase("127.0.9.9", "/rack0"));
         break;
       case INTRODUCE:
         DatanodeInfo[] holders = {copyOf(0), copyOf(2), copyOf(3)};
         holders[2].setNetworkLocation("/elsewhere");
-        assertThat(cluster.policy().verifyBlockPlacement(holders, 3).isPlacementPolicySatisfied())
-            .isTrue();
+        assertThat(Calls.passesFsck(cluster, holders)).isTrue();
         break;
       case MOVE:
         List<Vm> block = cluster.layout().where(vm -> vm.number() < 6 && vm.number() % 2 == 0);

@@ -13,7 +13,7 @@ final class SoleCluster {
 
   /** Starts a cluster with a host map, which has the JVM's only mirror. */
   static PaperCluster start(Layout layout) throws IOException {
-    // Formatting the NameNode under Strew would leave a second mirror, which watches the map too.
+    // Formatting the NameNode under Strew would leave a second mirror until the next collection.
     PaperCluster cluster = PaperCluster.start(layout, Setup.stock().hosts(Hosts.MAP));
     cluster.reconfigure(Setup.strew(Policy.RACK_AWARE).hosts(Hosts.MAP));
     return cluster;

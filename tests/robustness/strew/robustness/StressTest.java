@@ -12,12 +12,14 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.hdfs.protocol.BlockType;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicy;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.net.Node;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.PaperCluster;
@@ -33,34 +35,40 @@ class StressTest {
   private static final int LEAST_ROUNDS = 6;
   private static final long SECONDS = Long.getLong("stress.seconds", 5);
 
-  private final Layout layout = Layout.of(4, 6, 2);
+  private final List<DatanodeDescriptor> firstNodes = new ArrayList<>();
 
   /** Half of each rack's hosts never change, so there is always room for a safe, whole block. */
-  private final List<Vm> steady = layout.where(vm -> vm.number() % 12 < 6);
+  private List<Vm> steady;
 
-  private final List<DatanodeDescriptor> firstNodes = new ArrayList<>();
   private PaperCluster cluster;
   private Churn churn;
+  private volatile BlockPlacementPolicy fsck;
   private volatile boolean running = true;
 
-  @Test
-  void noThreadGetsAForbiddenAnswerWhileTheClusterChanges() throws Exception {
+  // The mirror checks less on each call when a cluster is large, as the second is.
+  @ParameterizedTest
+  @ValueSource(ints = {4, 36})
+  void noThreadGetsAForbiddenAnswerWhileTheClusterChanges(int racks) throws Exception {
+    Layout layout = Layout.of(racks, 6, 2);
+    steady = layout.where(vm -> vm.number() % 12 < 6);
     ExecutorService pool = Executors.newFixedThreadPool(THREADS);
     try (PaperCluster started =
         PaperCluster.start(layout, Setup.strew(Policy.RACK_AWARE).hosts(Hosts.MAP))) {
       cluster = started;
       layout.forEach(vm -> firstNodes.add(cluster.node(vm)));
       churn = new Churn(cluster, layout.where(vm -> !steady.contains(vm)));
+      fsck = Calls.asFsck(cluster, BlockType.CONTIGUOUS);
       List<Future<Long>> workers = new ArrayList<>();
       for (int seed = 0; seed < THREADS; seed++) {
         Random random = new Random(seed);
         workers.add(pool.submit(() -> work(random)));
       }
 
-      long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(SECONDS);
+      long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(SECONDS) / 2;
       while ((System.nanoTime() < end || churn.rounds() < LEAST_ROUNDS)
           && workers.stream().noneMatch(Future::isDone)) {
         churn.round();
+        fsck = Calls.asFsck(cluster, BlockType.CONTIGUOUS);
       }
       running = false;
 
@@ -94,9 +102,10 @@ class StressTest {
     List<DatanodeStorageInfo> replicas =
         new ArrayList<>(choose(policy, count, new ArrayList<>(), random));
 
-    boolean passes = Calls.verify(policy, replicas, count).isPlacementPolicySatisfied();
-    boolean judged = count == 3 && steady.containsAll(cluster.placement(replicas));
-    if (judged) {
+    BlockPlacementPolicy verifier = random.nextBoolean() || striped ? policy : fsck;
+    boolean passes = Calls.verify(verifier, replicas, count).isPlacementPolicySatisfied();
+    boolean isSteady = count == 3 && steady.containsAll(cluster.placement(replicas));
+    if (isSteady) {
       assertSafe(replicas);
       assertThat(passes).as("verdict on a safe block").isTrue();
     }
@@ -105,7 +114,7 @@ class StressTest {
     if (!striped) {
       List<DatanodeStorageInfo> deleted = Calls.trim(policy, replicas, 1);
       assertThat(deleted).hasSize(1).isSubsetOf(replicas);
-      if (judged && steady.containsAll(cluster.placement(replicas))) {
+      if (isSteady && steady.containsAll(cluster.placement(replicas))) {
         replicas.removeAll(deleted);
         assertSafe(replicas);
       }

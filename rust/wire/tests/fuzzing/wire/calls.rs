@@ -1,6 +1,7 @@
 //! The calls on the placement path, and what must hold of their replies.
 
 use strew_wire::layout::*;
+use strew_wire::message::{Reader, Writer};
 
 use super::Java;
 
@@ -79,6 +80,7 @@ impl Java<'_> {
             }
         } else {
             (words[SOURCE], words[DESTINATION]) = (self.record(), self.record());
+            words[BY_MOVER] = self.dice.below(2);
             (0..words[LISTED]).for_each(|_| words.push(self.record()));
         }
         self.spoil(&mut words);
@@ -94,15 +96,81 @@ impl Java<'_> {
                     assert!((0..candidates).contains(index) && !deleted[..place].contains(index));
                 }
             }
-            VERIFY => assert!(count <= self.nodes && (0..4).contains(&words[VERDICT_LEVEL])),
+            VERIFY | VERIFY_FOR_FSCK => {
+                assert!(count == 0 || count <= self.nodes && (0..4).contains(&words[VERDICT_LEVEL]));
+            }
             _ => assert!(reply <= 1),
         }
+    }
+
+    /// A round of the repairer: a reading of the nodes, a scan and a plan.
+    pub(super) fn repair(&mut self) {
+        let mut words = self.header();
+        (words[BLOCK_SIZE], words[MIN_BLOCKS], words[STALE_AFTER_MS]) = (1 << 27, 1, NONE);
+        self.spoil(&mut words);
+        let mut reply = self.call(READ_ROOM, &mut words);
+        while let Some(probes) = reply.filter(|reply| reply & REPLY_PROBES != 0) {
+            let slots = &mut words[LIST..].as_chunks_mut().0[..(probes & REPLY_COUNT) as usize];
+            slots.iter_mut().for_each(|probe| self.answer_probe(probe));
+            reply = self.call(RESUME_ROOM, &mut words);
+        }
+        self.scan();
+        self.plan();
+    }
+
+    fn scan(&mut self) {
+        let mut words = self.header();
+        for _ in 0..words[LISTED] {
+            let holders = self.dice.below(10);
+            words.push(self.block_word(holders));
+            for _ in 0..holders {
+                let target = self.record() << TARGET_SHIFT | self.dice.storage();
+                words.push(target | self.dice.below(9) << HOLDER_PIECE_SHIFT);
+            }
+        }
+        self.spoil(&mut words);
+
+        let Some(found) = self.call(SCAN, &mut words) else { return };
+        let Some(texts) = self.send(OBSTACLES, Writer::default()) else { return };
+        let obstacles = Reader(&texts).number().unwrap();
+        for word in &words[LIST..][..found as usize] {
+            assert!((0..words[LISTED]).contains(&(word >> FOUND_INDEX_SHIFT)));
+            assert!(i64::from((word >> FOUND_OBSTACLE_SHIFT) as u16) <= obstacles);
+        }
+    }
+
+    fn plan(&mut self) {
+        let mut words = self.header();
+        words[LISTED] = self.dice.below(10);
+        (words[COUNT], words[BLOCK_SIZE]) = (self.block_word(words[LISTED]), 1 << 27);
+        (words[SENDERS], words[EXCLUDED]) = (words[LISTED] - self.dice.below(2), self.dice.below(3));
+        for _ in 0..words[LISTED] {
+            words.extend([self.record() << TARGET_SHIFT | self.dice.storage(), 0, 1 << 40]);
+        }
+        (0..words[EXCLUDED]).for_each(|_| words.push(self.node()));
+        self.spoil(&mut words);
+
+        if self.call(PLAN, &mut words) == Some(PLAN_COPY) {
+            assert!((0..words[LISTED]).contains(&words[PLAN_REPLICA]));
+            let target = words[PLAN_TARGET] >> TARGET_SHIFT;
+            let replicas = &words[LIST..].as_chunks::<REPLICA_WORDS>().0[..words[LISTED] as usize];
+            assert!((0..self.nodes).contains(&target));
+            assert!(replicas.iter().all(|held| held[REPLICA_TARGET] >> TARGET_SHIFT != target));
+        }
+    }
+
+    /// A block of replicas or a group, which mostly has as many holders as it should.
+    fn block_word(&mut self, holders: i64) -> i64 {
+        let expected = if self.dice.one_in(4) { self.dice.below(10) } else { holders };
+        let width = self.dice.below(2) * expected;
+        let fields = [holders, expected, (width * 2 / 3).max(1), width];
+        fields.iter().rev().fold(0, |word, field| word << BLOCK_FIELD_BITS | field)
     }
 
     /// Any call, with any words.
     pub(super) fn babble(&mut self) {
         let mut words: Vec<_> = (0..self.dice.below(24)).map(|_| self.dice.wild()).collect();
-        let call = self.dice.below(7);
+        let call = self.dice.below(12);
         self.call(call, &mut words);
     }
 

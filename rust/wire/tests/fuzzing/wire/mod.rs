@@ -50,8 +50,10 @@ impl Java<'_> {
     fn step(&mut self) {
         let mut message = Writer::default();
         match self.dice.below(32) {
-            0..=11 => self.choose(),
-            12..=14 => self.check_call(VERIFY),
+            0..=8 => self.choose(),
+            9..=11 => self.repair(),
+            12 => self.check_call(VERIFY),
+            13..=14 => self.check_call(VERIFY_FOR_FSCK),
             15..=19 => self.check_call(TRIM),
             20..=21 => self.check_call(MOVE),
             22 => self.babble(),
@@ -72,7 +74,10 @@ impl Java<'_> {
                 self.send(COMPARE, message);
             }
             27 => self.advice(message),
-            28 => _ = self.send(SHORTAGE, message),
+            28 => {
+ let kind = self.dice.pick(&[SHORTAGE, SHORTAGE, HOSTS]);
+ self.send(kind, message);
+ }
             29 if self.dice.one_in(8) => _ = self.send(RETIRE, message),
             _ => {
                 let (kind, bytes) = (self.dice.below(20), self.dice.0.arbitrary());
