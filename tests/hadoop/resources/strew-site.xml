@@ -9,6 +9,10 @@
     <value>strew.ErasureCodedPolicy</value>
   </property>
   <property>
+    <name>dfs.net.topology.impl</name>
+    <value>strew.HostAwareTopology</value>
+  </property>
+  <property>
     <name>dfs.namenode.fs-limits.min-block-size</name>
     <value>0</value>
   </property>

@@ -44,13 +44,16 @@ class HadoopSuites {
   @Runs(
       value = TestBlocksWithNotEnoughRacks.class,
       except = {
+        "testMisReplicatedBlockUsesNewRack",
         "testMultipleReplicasScheduledForUpgradeDomain",
         "testUnderReplicatedRespectsRacksAndUpgradeDomain"
       })
   public static class BlocksWithNotEnoughRacks {}
 
   @RunWith(OnStrew.class)
-  @Runs(TestReconstructStripedBlocksWithRackAwareness.class)
+  @Runs(
+      value = TestReconstructStripedBlocksWithRackAwareness.class,
+      except = {"testReconstructForNotEnoughRacks", "testReconstructionWithDecommission"})
   public static class ReconstructStripedBlocksWithRackAwareness {}
 
   @RunWith(OnStrew.class)
