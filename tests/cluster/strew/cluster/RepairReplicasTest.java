@@ -55,6 +55,7 @@ class RepairReplicasTest extends RepairTestBase {
     cluster.write(FILE, 10);
     List<String> files = asList(FILE, "/data/.snapshot/s/gone", "/open");
 
+    long atRisk = 0;
     try (FSDataOutputStream open = cluster.fs().create(new Path("/open"))) {
       open.write(VirtualCluster.content("/open", 30));
       open.hflush();
@@ -63,7 +64,6 @@ class RepairReplicasTest extends RepairTestBase {
 
       cluster.vm(1).host("host1");
       cluster.vm(2).host("host0");
-      long atRisk = 0;
       for (String file : files) {
         atRisk += count(file, Placement::sharesHost);
       }
@@ -76,11 +76,10 @@ class RepairReplicasTest extends RepairTestBase {
             assertThat(cluster.blocks(files.get(1))).allMatch(SAFE);
             assertThat(cluster.blocks("/open").subList(0, 29)).allMatch(SAFE);
           });
-      open.close();
-      eventually(() -> assertThat(cluster.blocks("/open")).allMatch(SAFE));
-      assertRepaired(FILE, SAFE);
-      assertThat(copies()).as("one copy for each block at risk").isEqualTo(atRisk);
     }
+    eventually(() -> assertThat(cluster.blocks("/open")).allMatch(SAFE));
+    assertRepaired(FILE, SAFE);
+    assertThat(copies()).as("one copy for each block at risk").isEqualTo(atRisk);
     assertThat(DFSTestUtil.readFileAsBytes(cluster.fs(), new Path(files.get(1))))
         .isEqualTo(VirtualCluster.content("/data/gone", 30));
   }
@@ -152,15 +151,21 @@ class RepairReplicasTest extends RepairTestBase {
       layout.add("rack0", host).disks(ARCHIVE);
     }
     start(layout, mapped().set("dfs.storage.policy.satisfier.mode", "external"));
-    cluster.write(FILE, 20);
+    // In each pass the Satisfier moves only one block of a file from each node.
+    int files = 16;
+    for (int i = 0; i < files; i++) {
+      cluster.write(FILE + i, 1);
+    }
 
     Closeable satisfier = cluster.startSatisfier();
     try {
-      cluster.fs().setStoragePolicy(new Path(FILE), "COLD");
-      cluster.fs().satisfyStoragePolicy(new Path(FILE));
-      assertRepaired(
-          FILE,
-          block -> block.hosts() == 3 && block.types().equals(asList(ARCHIVE, ARCHIVE, ARCHIVE)));
+      cluster.fs().setStoragePolicy(new Path("/data"), "COLD");
+      cluster.fs().satisfyStoragePolicy(new Path("/data"));
+      for (int i = 0; i < files; i++) {
+        assertRepaired(
+            FILE + i,
+            block -> block.hosts() == 3 && block.types().equals(asList(ARCHIVE, ARCHIVE, ARCHIVE)));
+      }
     } finally {
       satisfier.close();
     }
