@@ -124,7 +124,9 @@ impl RepairCalls {
             let finding =
                 checker.examine(resolver.cluster, room, block.redundancy, staying, block.needed);
             let has_surplus = in_service > block.expected;
-            if finding.risk.is_safe() && !has_surplus && finding.lost_with != Some(Level::Host) {
+            let is_short = (1..block.expected as usize).contains(&holders.len());
+            let is_sound = finding.risk.is_safe() && finding.lost_with != Some(Level::Host);
+            if is_sound && !has_surplus && !is_short {
                 continue;
             }
             let obstacle = finding.obstacle.map_or(0, |obstacle| {
@@ -142,6 +144,7 @@ impl RepairCalls {
             found.push(
                 finding.risk.levels().fold(lost_with, |bits, level| bits | 1 << level as i64)
                     | when(finding.repairable || has_surplus, FOUND_REPAIRABLE)
+                    | when(is_short, FOUND_SHORT)
                     | (obstacle as i64) << FOUND_OBSTACLE_SHIFT
                     | index << FOUND_INDEX_SHIFT,
             );

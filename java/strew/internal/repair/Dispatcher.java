@@ -56,10 +56,9 @@ final class Dispatcher {
     if (inFlight.size() > 0) {
       lock.read(inFlight::collect);
     }
-    if (queue.isEmpty() || blocks.hasBacklog()) {
+    if (queue.isEmpty() || blocks.hasBacklog() || !calls.refresh(policy)) {
       return false;
     }
-    calls.refresh(policy);
     Map<Entry, BlockState> batch = new LinkedHashMap<>();
     lock.read(until -> gather(batch, policy, until));
 
@@ -68,8 +67,11 @@ final class Dispatcher {
     batch.forEach(
         (entry, state) -> {
           try {
-            calls.refresh(policy);
-            plan(entry, state, planned, toTrim);
+            if (calls.refresh(policy)) {
+              plan(entry, state, planned, toTrim);
+            } else {
+              queue.putBack(entry);
+            }
           } catch (RuntimeException fault) {
             Repairer.report("planning a repair", fault, calls);
             queue.retryLater(entry, Time.monotonicNow());
@@ -83,6 +85,8 @@ final class Dispatcher {
       long start = System.nanoTime();
       blocks.recheck(toTrim);
       lock.spent(System.nanoTime() - start);
+      // The NameNode has called the policy on this thread.
+      calls.forgetReading();
     }
     return inFlight.size() > before;
   }
@@ -93,7 +97,7 @@ final class Dispatcher {
     Priority[] priorities = Priority.values();
     for (int rank = 0; rank < priorities.length; rank++) {
       // Urgent blocks whose holders are all busy must leave some time for the others.
-      long own = until - (priorities.length - 1 - rank) * BlockMap.HOLD_NANOS / 4;
+      long own = until - (priorities.length - 1 - rank) * BlockMap.HOLD_NANOS / 6;
       for (int left = queue.size(priorities[rank]); left > 0 && batch.size() < BATCH; left--) {
         Entry entry = queue.take(priorities[rank]);
         slice.clear();

@@ -14,7 +14,6 @@ import strew.internal.bridge.Native;
 import strew.internal.bridge.Wire;
 import strew.internal.hadoop.BlockSlice;
 import strew.internal.hadoop.DataNodes;
-import strew.internal.mirror.Mirror;
 import strew.internal.mirror.MirroredNode;
 import strew.internal.mirror.Snapshot;
 import strew.internal.placement.CallContext;
@@ -43,23 +42,26 @@ final class RepairCalls {
   private long readAt;
   private long roomChecksum;
 
-  /** Has Rust read the nodes again, if the mirror has changed or its last reading is old. */
-  void refresh(RepairContext policy) {
-    for (int attempt = 1; ; attempt = Mirror.after(attempt)) {
+  /**
+   * Has Rust read the nodes again, if the mirror has changed or its last reading is old.
+   *
+   * @return false if there is no reading: the mirror was replaced meanwhile, or Strew failed
+   */
+  boolean refresh(RepairContext policy) {
+    try {
       Snapshot current = policy.mirror.checkCounts();
-      if (current == snapshot && Time.monotonicNow() - readAt < READING_MILLIS) {
-        return;
-      }
-      try {
+      if (current != snapshot || Time.monotonicNow() - readAt >= READING_MILLIS) {
         read(policy, current);
-        return;
-      } catch (Native.Retired e) {
-        continue;
       }
+    } catch (Native.Retired e) {
+      forgetReading();
+    } catch (RuntimeException fault) {
+      Repairer.report("reading the nodes", fault, this);
     }
+    return snapshot != null;
   }
 
-  /** After a fault, Rust has started afresh. */
+  /** Rust drops its reading after a fault, and when this thread turns to another mirror. */
   void forgetReading() {
     snapshot = null;
   }

@@ -58,7 +58,7 @@ final class RepairGauges {
   }
 
   private static long age(RepairProgress progress) {
-    return progress.hasScanned ? (Time.monotonicNow() - progress.scan.endedAt) / 1000 : -1;
+    return progress.hasScanned ? (Time.monotonicNow() - progress.scannedAt) / 1000 : -1;
   }
 
   private static long inForce(Repairer repairer, boolean striped) {

@@ -10,6 +10,10 @@ public final class RepairProgress {
   static final RepairProgress NONE = new RepairProgress(null, 0, 0, 0);
 
   public final boolean hasScanned;
+
+  /** When the last scan ended, on the monotonic clock. */
+  public final long scannedAt;
+
   public final long blocksAtRisk;
 
   /** At risk, and left alone because only racks are enforced. */
@@ -30,6 +34,7 @@ public final class RepairProgress {
     this.copiesPerSecond = copiesPerSecond;
     hasScanned = last != null;
     scan = hasScanned ? last : new ScanResult();
+    scannedAt = scan.endedAt;
     blocksAtRisk = scan.atRisk;
     blocksHeldBack = scan.heldBack;
     Map<String, Long> causes = new TreeMap<>(scan.obstacles);

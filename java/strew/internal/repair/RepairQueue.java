@@ -7,6 +7,7 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.hdfs.protocol.Block;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
 
@@ -21,7 +22,9 @@ final class RepairQueue {
   enum Priority {
     LOST_WITH_ONE_HOST,
     LOST_WITH_ONE_RACK_OR_ZONE,
-    OTHER
+    OTHER,
+    /** Being written, or short of copies. Nothing marks the moment at which that ends. */
+    UNFINISHED
   }
 
   /** A block that must wait is looked at again after 1, 2, 4... seconds, up to this. */
@@ -34,13 +37,15 @@ final class RepairQueue {
   private static final int AVOIDED_NODES = 8;
 
   private final int capacity;
-  private final Lane[] lanes = {new Lane(), new Lane(), new Lane()};
+  private final Lane[] lanes =
+      Stream.of(Priority.values()).map(priority -> new Lane()).toArray(Lane[]::new);
 
   /** Those that are queued, being copied, or stuck. */
   private final Map<Block, Entry> entries = new IdentityHashMap<>();
 
   private int scans;
   private int stuck;
+  private boolean countsAreOld;
 
   /** Each priority holds this many blocks. */
   RepairQueue(int capacity) {
@@ -150,18 +155,30 @@ final class RepairQueue {
   /** The block has no better place now. It costs nothing more until a scan offers it again. */
   void stuck(Entry entry) {
     if (entry.atRisk && (entry.isStuck || stuck < capacity)) {
+      countsAreOld |= !entry.isStuck;
       setStuck(entry, true);
       entry.isQueued = false;
       entry.scan = scans;
     } else {
+      countsAreOld |= entry.priority == Priority.UNFINISHED;
       drop(entry);
     }
   }
 
   /** The block needs nothing more. */
   void drop(Entry entry) {
+    countsAreOld |= entry.atRisk && entry.isQueued;
     setStuck(entry, false);
     entries.remove(entry.block);
+  }
+
+  /**
+   * Whether some block has turned out otherwise than its scan counted, since this was last asked.
+   */
+  boolean takeCountsAreOld() {
+    boolean old = countsAreOld;
+    countsAreOld = false;
+    return old;
   }
 
   /** The blocks at risk for which planning found no move. */

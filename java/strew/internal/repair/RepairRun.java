@@ -8,7 +8,7 @@ import strew.internal.hadoop.Log;
 
 /** The repairer's work and all its state, for as long as its NameNode stays active. */
 final class RepairRun {
-  /** For each of the three priorities. An entry takes about a hundred bytes. */
+  /** For each of the four priorities. An entry takes about a hundred bytes. */
   private static final int QUEUE_CAPACITY = 50_000;
 
   /** How soon a change or a finished copy is noticed when there is nothing else to do. */
@@ -51,10 +51,10 @@ final class RepairRun {
     if (scan == null) {
       scan = scanIfDue(policy);
     }
-    if (scan != null && !scan.step(policy)) {
+    boolean busy = scan != null && calls.refresh(policy);
+    if (busy && !scan.step()) {
       endScan();
     }
-    boolean busy = scan != null;
     if (System.nanoTime() - nextDispatch >= 0) {
       boolean started = dispatcher.dispatch(policy);
       nextDispatch = System.nanoTime() + (started ? 0 : IDLE_NANOS);
@@ -69,7 +69,7 @@ final class RepairRun {
         Stream.of(RepairContext.inForce(blocks, false), RepairContext.inForce(blocks, true))
             .filter(each -> each != null && each.checker.takeSawSurplus())
             .count();
-    if (moves > 0 || queue.wantsMore()) {
+    if (moves > 0 | queue.takeCountsAreOld() | queue.wantsMore()) {
       schedule.blocksChanged();
     }
     boolean hasUnrepairable = progress.blocksUnrepairable() > 0;

@@ -36,10 +36,9 @@ final class Scan {
     queue.beginScan();
   }
 
-  /** Takes the next slice, and returns whether there are more. */
-  boolean step(RepairContext policy) {
+  /** Takes the next slice, and returns whether there are more. Rust must have a reading. */
+  boolean step() {
     try {
-      calls.refresh(policy);
       more = cursor.next(slice, SLICE);
       lock.spent(cursor.heldNanos());
       judge();
@@ -80,12 +79,13 @@ final class Scan {
         result.blockedBy(obstacles.get(obstacle - 1));
       } else if (atRisk) {
         result.heldBack++;
+      } else if ((found & Wire.FOUND_SHORT) != 0) {
+        queue.offer(slice.block(block), result.blocks + block, Priority.UNFINISHED, false);
       }
     }
-    // Nothing marks the moment at which a block is finished, so the queue keeps an eye on it.
     for (int block = 0; block < slice.size(); block++) {
       if (!slice.isComplete(block)) {
-        queue.offer(slice.block(block), result.blocks + block, Priority.OTHER, false);
+        queue.offer(slice.block(block), result.blocks + block, Priority.UNFINISHED, false);
       }
     }
   }

@@ -148,6 +148,8 @@ pub const FOUND_ON_ONE_HOST: i64 = 0x10;
 pub const FOUND_IN_ONE_RACK_OR_ZONE: i64 = 0x20;
 /// It is worth a `PLAN`.
 pub const FOUND_REPAIRABLE: i64 = 0x40;
+/// It is short of copies, which HDFS may yet put in the wrong place.
+pub const FOUND_SHORT: i64 = 0x80;
 /// Where one more than the number of its obstacle starts, in a field of `BLOCK_FIELD_BITS`.
 pub const FOUND_OBSTACLE_SHIFT: usize = 16;
 /// Where its index among the listed blocks starts.
