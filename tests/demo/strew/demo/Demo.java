@@ -2,6 +2,7 @@ package strew.demo;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static strew.support.Eventually.eventually;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.BlockMissingException;
@@ -21,7 +23,9 @@ import strew.support.Setup;
 import strew.support.VirtualCluster;
 import strew.support.Vm;
 
-/** Writes the same files under the stock policy and under Strew, then stops two hosts. */
+/**
+ * Writes the same files under the stock policy and under Strew, moves a VM, and stops two hosts.
+ */
 public final class Demo {
   private static final int RACKS = 3;
   private static final int HOSTS_PER_RACK = 2;
@@ -45,12 +49,13 @@ public final class Demo {
     System.out.printf(
         "Each policy gets the same %d files of %d blocks, with 3 replicas.%n",
         FILES, BLOCKS_PER_FILE);
-    int lostByStock = run("Hadoop's default policy", Setup.stock());
+    int lostByStock = run("Hadoop's default policy", Setup.stock(), false);
     Counts counts = new Counts();
     int lostByStrew =
         run(
             "strew.RackAwarePolicy with a host map",
-            Setup.strew(Policy.RACK_AWARE).hosts(Hosts.MAP));
+            Setup.strew(Policy.RACK_AWARE).hosts(Hosts.MAP),
+            true);
     counts.assertRustDecided();
     System.out.printf(
         "%nBlocks lost with two hosts down: %d under the default policy, %d under Strew.%n",
@@ -58,12 +63,16 @@ public final class Demo {
     System.exit(lostByStrew == 0 ? 0 : 1);
   }
 
-  private static int run(String title, Setup setup) throws IOException {
+  private static int run(String title, Setup setup, boolean repairs) throws IOException {
     System.out.printf("%n== %s ==%n", title);
     try (VirtualCluster cluster =
         VirtualCluster.start(Layout.of(RACKS, HOSTS_PER_RACK, VMS_PER_HOST), setup)) {
       Demo demo = new Demo(cluster);
       demo.show(demo.writeFiles());
+      demo.moveAVm();
+      if (repairs) {
+        demo.watchTheRepair();
+      }
       cluster.stop(cluster.layout().in(STOPPED));
       int lost = demo.countLostBlocks();
       System.out.printf(
@@ -104,6 +113,34 @@ public final class Demo {
     System.out.printf(
         "Two replicas on one host: %d of %d blocks%n",
         blocks.stream().filter(Placement::sharesHost).count(), blocks.size());
+  }
+
+  private void moveAVm() throws IOException {
+    Vm vm = cluster.vm(VMS_PER_HOST);
+    System.out.printf("%s migrates from %s to %s.%n", vm.name(), vm.host(), STOPPED[0]);
+    vm.host(STOPPED[0]);
+    long sharing = 0;
+    for (int file = 0; file < FILES; file++) {
+      sharing += cluster.blocks(path(file)).stream().filter(Placement::sharesHost).count();
+    }
+    System.out.printf("Two replicas on one host: %d blocks%n", sharing);
+  }
+
+  private void watchTheRepair() throws IOException {
+    System.out.println("The host map is updated, and nobody runs a command.");
+    long start = System.nanoTime();
+    cluster.writeHostMap();
+    eventually(() -> assertThat(cluster.repair().blocksAtRisk).isPositive());
+    AtomicLong shown = new AtomicLong();
+    eventually(
+        () -> {
+          long atRisk = cluster.repair().blocksAtRisk;
+          if (shown.getAndSet(atRisk) != atRisk) {
+            System.out.printf(
+                "  after %4.1f s, BlocksAtRisk = %d%n", (System.nanoTime() - start) / 1e9, atRisk);
+          }
+          assertThat(atRisk).isZero();
+        });
   }
 
   private int countLostBlocks() throws IOException {

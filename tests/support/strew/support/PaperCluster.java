@@ -16,7 +16,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.apache.hadoop.hdfs.protocol.DatanodeID;
@@ -26,8 +28,10 @@ import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.hdfs.server.common.StorageInfo;
 import org.apache.hadoop.hdfs.server.namenode.EditLogFileOutputStream;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
+import org.apache.hadoop.hdfs.server.protocol.DatanodeCommand;
 import org.apache.hadoop.hdfs.server.protocol.DatanodeRegistration;
 import org.apache.hadoop.hdfs.server.protocol.DatanodeStorage;
+import org.apache.hadoop.hdfs.server.protocol.HeartbeatResponse;
 import org.apache.hadoop.hdfs.server.protocol.SlowDiskReports;
 import org.apache.hadoop.hdfs.server.protocol.SlowPeerReports;
 import org.apache.hadoop.hdfs.server.protocol.StorageReport;
@@ -57,6 +61,7 @@ public final class PaperCluster extends Cluster {
   private final Map<Vm, DatanodeRegistration> registrations = new ConcurrentHashMap<>();
   private final Set<Vm> live = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService pulse = Executors.newSingleThreadScheduledExecutor();
+  private volatile BiConsumer<Vm, DatanodeCommand> commands = (vm, command) -> {};
 
   private PaperCluster(Layout layout, Setup setup) throws IOException {
     super(layout, setup, "paper.properties");
@@ -139,28 +144,26 @@ public final class PaperCluster extends Cluster {
     StorageReport[] reports = new StorageReport[vm.disks().size()];
     long used = vm.diskSize() - vm.free();
     for (int i = 0; i < reports.length; i++) {
-      DatanodeStorage disk =
-          new DatanodeStorage(
-              registration.getDatanodeUuid() + "-" + i,
-              DatanodeStorage.State.NORMAL,
-              vm.disks().get(i));
+      DatanodeStorage disk = disk(vm, i);
       reports[i] = new StorageReport(disk, false, vm.diskSize(), used, vm.free(), used, 0);
     }
     try {
-      nameNode
-          .getRpcServer()
-          .sendHeartbeat(
-              registration,
-              reports,
-              0,
-              0,
-              0,
-              vm.load(),
-              0,
-              null,
-              false,
-              slowPeers,
-              SlowDiskReports.EMPTY_REPORT);
+      HeartbeatResponse response =
+          nameNode
+              .getRpcServer()
+              .sendHeartbeat(
+                  registration,
+                  reports,
+                  0,
+                  0,
+                  0,
+                  vm.load(),
+                  0,
+                  null,
+                  false,
+                  slowPeers,
+                  SlowDiskReports.EMPTY_REPORT);
+      Stream.of(response.getCommands()).forEach(command -> commands.accept(vm, command));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -264,7 +267,19 @@ public final class PaperCluster extends Cluster {
     nameNode.join();
   }
 
-  private DatanodeRegistration registration(Vm vm) {
+  /** Has this function carry out the commands that heartbeats bring back. */
+  void onCommand(BiConsumer<Vm, DatanodeCommand> obey) {
+    commands = obey;
+  }
+
+  DatanodeStorage disk(Vm vm, int index) {
+    return new DatanodeStorage(
+        id(vm).getDatanodeUuid() + "-" + index,
+        DatanodeStorage.State.NORMAL,
+        vm.disks().get(index));
+  }
+
+  DatanodeRegistration registration(Vm vm) {
     return registrations.computeIfAbsent(
         vm,
         absent ->

@@ -27,6 +27,7 @@ import org.apache.hadoop.hdfs.protocol.DatanodeID;
 import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.apache.hadoop.hdfs.protocol.HdfsConstants;
 import org.apache.hadoop.hdfs.server.balancer.BalancerAccess;
+import org.apache.hadoop.hdfs.server.balancer.ExitStatus;
 import org.apache.hadoop.hdfs.server.balancer.NameNodeConnector;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.PolicyAccess;
@@ -246,6 +247,16 @@ public final class VirtualCluster extends Cluster {
   /** Runs hdfs balancer, which must succeed, and returns what it printed. */
   public String balancer(String... args) throws IOException {
     return Tools.succeed(BalancerAccess.command(conf()), args);
+  }
+
+  /** Runs hdfs balancer with a low threshold, until it is done or a round moves nothing. */
+  public void balanceAsFarAsPossible() throws Exception {
+    int exit = BalancerAccess.command(conf()).run("-threshold 3 -idleiterations 1".split(" "));
+    assertThat(exit)
+        .isIn(
+            ExitStatus.SUCCESS.getExitCode(),
+            ExitStatus.NO_MOVE_BLOCK.getExitCode(),
+            ExitStatus.NO_MOVE_PROGRESS.getExitCode());
   }
 
   /** Runs hdfs mover, which must succeed, and returns what it printed. */
