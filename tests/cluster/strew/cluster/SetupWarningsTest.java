@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import strew.internal.mirror.HeldTimer;
 import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.LogCapture;
@@ -86,6 +87,17 @@ class SetupWarningsTest extends StrewTest {
 
     assertThat(Stream.of(Setup.STRIPED_KEY, "/default-rack", "largest zone", "host"))
         .allSatisfy(text -> assertThat(log.warnings(text)).isEmpty());
+  }
+
+  /** Formatting builds a NameNode too, which must be gone before the timer first looks. */
+  @Override
+  PaperCluster paper(Layout layout, Setup setup) throws IOException {
+    HeldTimer timer = new HeldTimer();
+    try {
+      return super.paper(layout, setup);
+    } finally {
+      timer.close();
+    }
   }
 
   private String theOneWarning(PaperCluster cluster, String text) throws IOException {

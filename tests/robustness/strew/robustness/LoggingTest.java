@@ -108,13 +108,13 @@ class LoggingTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "Verify | 2 | 8 | Verified.*vm0 .*vm2 .*vm6 .*safe.",
+        "Verify | 2 | 8 | Verified.*vm0 .*vm2 .*vm6 .*passes.",
         "Verify | 1 | 7 | Verified.*vm0 .*vm1 .*vm6 .*lacks 1 host.*",
         "Trim   | 1 | 8 | Trim to 3 deletes ..vm[01] .*safety, and keeps.*",
         "Move   | 2 | 8 | Move of .vm0 .* to .vm8 .*allowed.",
         "Move   | 2 | 7 | Move of .vm0 .* to .vm7 .*refused, as .+ holds.*"
       })
-  void debugExplainsEachJudgement(String call, int second, int last, String explanation) {
+  void debugExplainsEachAnswer(String call, int second, int last, String explanation) {
     placement.setLevel(Level.DEBUG);
     Calls.make(call, cluster, 0, second, 6, last);
 
@@ -134,7 +134,7 @@ class LoggingTest {
   void namesLocationsAndPathsStayText() {
     DatanodeDescriptor node = cluster.node(cluster.vm(0));
     DatanodeID proper = cluster.id(cluster.vm(0));
-    DatanodeInfo stranger = new DatanodeDescriptor(proper, "/" + FORGERY);
+    DatanodeInfo unknown = new DatanodeDescriptor(proper, "/" + FORGERY);
     List<DatanodeStorageInfo> replicas = cluster.storages(cluster.vms(0, 2, 6, 8));
     List<DatanodeInfo> holders = new ArrayList<>(Calls.nodes(replicas));
     node.updateRegInfo(
@@ -146,7 +146,7 @@ class LoggingTest {
       policy.chooseTarget("/" + FORGERY, 3, node, emptyList(), false, null, 1, Calls.HOT, null);
       Calls.verify(policy, replicas, 4);
       Calls.trim(policy, replicas, 1);
-      policy.isMovable(holders.subList(1, 4), holders.get(1), stranger);
+      policy.isMovable(holders.subList(1, 4), holders.get(1), unknown);
 
       assertThat(log.messages(""))
           .hasSize(1 + CALLS.length)

@@ -1,6 +1,7 @@
 package strew.robustness;
 
 import java.io.IOException;
+import strew.internal.mirror.HeldTimer;
 import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.PaperCluster;
@@ -16,6 +17,10 @@ final class SoleCluster {
     // Formatting the NameNode under Strew would leave a second mirror until the next collection.
     PaperCluster cluster = PaperCluster.start(layout, Setup.stock().hosts(Hosts.MAP));
     cluster.reconfigure(Setup.strew(Policy.RACK_AWARE).hosts(Hosts.MAP));
+    // Has the line about the new policies logged now, and not in the middle of a test.
+    try (HeldTimer timer = new HeldTimer()) {
+      timer.tick(cluster);
+    }
     return cluster;
   }
 }
