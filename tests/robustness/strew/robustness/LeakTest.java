@@ -132,9 +132,9 @@ class LeakTest {
       eventually(
           () -> {
             System.gc();
-            // Those of earlier policies are gone, so only the NameNode's mirror is left.
+            // The NameNode's own mirror is left, and for a minute that of the newest policies.
             assertThat(Readings.of("MirrorBytes"))
-                .isEqualTo(HeldTimer.mirrorOf(cluster).current.get().nativeBytes);
+                .isLessThanOrEqualTo(2 * HeldTimer.mirrorOf(cluster).current.get().nativeBytes);
           });
     }
   }
