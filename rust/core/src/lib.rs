@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod advice;
+mod balance;
 mod check;
 mod cluster;
 mod place;
@@ -14,6 +15,7 @@ mod repair;
 mod safety;
 mod settings;
 mod storage;
+mod topology;
 
 pub use advice::*;
 pub use check::*;

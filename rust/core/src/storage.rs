@@ -55,6 +55,12 @@ impl TypeSet {
         }
     }
 
+    /// The set with a bit for each type, by its place in the enum.
+    #[inline]
+    pub(crate) fn from_bits(bits: u8) -> Self {
+        Self(bits) & Self::ALL
+    }
+
     /// Whether the set has this type.
     pub fn contains(self, storage: StorageType) -> bool {
         self.0 >> storage as u8 & 1 != 0
@@ -221,14 +227,6 @@ impl Wanted {
         {
             self.types.take(replaced);
         }
-    }
-
-    /// The offered type that most of the replicas will get.
-    #[inline]
-    pub(crate) fn commonest(&self, offered: TypeSet) -> Option<StorageType> {
-        let wanted = (offered & self.types.types).iter();
-        let commonest = wanted.max_by_key(|&storage| self.types.counts[storage as usize]);
-        commonest.or_else(|| Some(self.best(offered)?.0))
     }
 
     /// The best of the offered types, and how far down the fallbacks it is (0 if wanted).

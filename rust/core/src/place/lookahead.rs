@@ -1,153 +1,175 @@
-//! The second try, for a plan that fell short of safe where an earlier pick may be to blame.
+//! The second try, for a plan that missed Safe where an earlier pick may be to blame.
 //!
 //! While replicas' domains nest, the last picks can always make up for the first. That is not so
-//! when domains cut across each other, nor for pieces when some racks turn out to be unusable.
-//! Then the standard is worked out afresh from the nodes that are really at hand, and each pick
-//! is checked for leaving a way to it.
+//! when domains cut across each other. Take nodes in racks and upgrade domains `a-u1`, `a-u2`,
+//! `a-u3` and `b-u1`: a block that starts on `a-u1` cannot reach both racks and all three upgrade
+//! domains, so that node is a *dead end*. Nor is it so for pieces when some racks are unusable.
+//!
+//! So the target is computed again, from the nodes that are not known to be unusable, and each
+//! pick is checked for leaving a way to it.
 
-use super::probes::mark;
-use super::rank::{CallScope, GUARD_BITS};
+use super::criteria::CallScope;
+use super::plan::{Pick, Plan};
+use super::probes::Trouble;
+use super::request::Shape;
+use super::rule::{Line, UNSAFE};
 use super::safety_target::SafetyTarget;
-use super::{Pick, Placer, Shape};
-use crate::NodeId;
 use crate::safety::{DomainCounts, MinDomains, Search, best_goal};
+use crate::topology::{NodeSet, Topology};
+use crate::{Level, NodeRecord};
+
+/// After this many rounds of bad news, it is quicker to ask about every node.
+const MAX_FAILURES: u32 = 24;
 
 #[derive(Debug, Default)]
 pub(super) struct Lookahead {
-    taken: bool,
-    /// What the nodes at hand can reach, and by which pick. Fresh nodes are one phase, and
-    /// stale ones the next.
+    on: bool,
+    /// What the usable nodes can reach, and how many picks there will be by then. The fresh nodes
+    /// are one phase, and the stale ones the next.
     phase: Option<(SafetyTarget, u32)>,
-    at_hand: Vec<NodeId>,
-    dead_ends: Vec<NodeId>,
+    /// How many picks have turned out worse since the target counted on them.
+    failures: u32,
+    usable: NodeSet,
+    scratch: NodeSet,
 }
 
 impl Lookahead {
     #[inline]
     pub fn reset(&mut self) {
-        (self.taken, self.phase) = (false, None);
-    }
-
-    pub fn take(&mut self) {
-        (self.taken, self.phase) = (true, None);
+        self.on = false;
     }
 
     #[inline]
     pub fn is_on(&self) -> bool {
-        self.taken
+        self.on
     }
 
+    /// A short plan has taken every node that there is, and a single pick is the best by itself.
     #[inline]
-    pub fn phase(&self) -> Option<(&SafetyTarget, u32)> {
-        self.phase.as_ref().map(|(target, end)| (target, *end))
+    pub fn could_help(plan: &Plan) -> bool {
+        (plan.counts.crossed || plan.request.shape == Shape::ErasureCoded)
+            && plan.left() == 0
+            && plan.picks.len() > 1
+            && plan.faults() & UNSAFE != 0
+    }
+
+    /// Forgets a pick that turned out worse, and those after it.
+    pub fn drop_from(&mut self, plan: &mut Plan, failed: usize) {
+        // With stale picks there were two phases, and the first one's target is gone.
+        self.failures += if Line::Stale.is_in(plan.faults()) { MAX_FAILURES } else { 1 };
+        plan.keep(failed);
+    }
+
+    /// Picks until the plan is complete, or needs answers.
+    #[cold]
+    pub fn advance(&mut self, plan: &mut Plan, scope: CallScope<'_>, safe: &SafetyTarget) {
+        if !self.on {
+            self.start(plan);
+        }
+        loop {
+            while plan.left() > 0 && self.failures < MAX_FAILURES {
+                let Some(pick) = self.pick(plan, scope, safe) else { break };
+                plan.take(scope.cluster, pick);
+                plan.cache.ask(pick.candidate.node, pick.candidate.storage);
+            }
+            let faults = plan.faults();
+            let reached = plan.left() == 0 && faults & UNSAFE == 0 && !Line::Stale.is_in(faults);
+            if reached || self.failures == 0 {
+                return;
+            }
+            // The target counted on nodes that are unusable. So that no further try is needed, it
+            // is computed once more when all nodes have been probed.
+            self.start(plan);
+            for storage in scope.eligible.types.iter() {
+                let Self { usable, scratch, .. } = self;
+                plan.cache.find_usable(
+                    scope.cluster,
+                    &plan.counts,
+                    storage.into(),
+                    usable,
+                    scratch,
+                );
+                plan.cache.ask_all(usable, storage);
+            }
+            if !plan.cache.probes.is_empty() {
+                return;
+            }
+        }
+    }
+
+    fn start(&mut self, plan: &mut Plan) {
+        (self.on, self.phase, self.failures) = (true, None, 0);
+        plan.keep(0);
+    }
+
+    fn pick(&mut self, plan: &mut Plan, scope: CallScope<'_>, safe: &SafetyTarget) -> Option<Pick> {
+        let (cluster, done) = (scope.cluster, plan.picks.len() as u32);
+        let Self { usable, scratch, .. } = self;
+        plan.cache.find_usable(cluster, &plan.counts, plan.lacking.permitted(), usable, scratch);
+        plan.cache.nodes_with(Trouble::Stale).map(|stale| usable.prefer_outside(stale));
+        if self.phase.is_none_or(|(_, end)| done >= end) {
+            let picks = Some(plan.left().min(usable.len())).filter(|&picks| picks > 0)?;
+            let (total, counts) = (plan.total(), &mut plan.counts);
+            let target = match safe {
+                SafetyTarget::Replicas(_) => {
+                    let ideal = MinDomains::ideal(cluster, scope.eligible.zones_count, total);
+                    SafetyTarget::Replicas(best_goal(cluster, &*usable, &ideal, counts, picks))
+                }
+                SafetyTarget::Pieces(caps) => {
+                    SafetyTarget::Pieces(caps.loosened(cluster, usable, counts, picks, total))
+                }
+            };
+            self.phase = Some((target, done + picks));
+        }
+        let (target, end) = self.phase?;
+        let (mut search, left) = (Search::new(cluster, &*usable), end - done);
+        let pick = loop {
+            let Some(pick) = plan.pick(scope, &target, left, 0) else { break None };
+            if pick.candidate.rank & UNSAFE != 0 {
+                break Some(pick);
+            }
+            let (record, counts) = (cluster.record(pick.candidate.node), &mut plan.counts);
+            match target {
+                SafetyTarget::Replicas(goal) => {
+                    let mut reaches =
+                        |goal: &_| counts.with(record, |c| search.reaches(goal, c, left - 1));
+                    if reaches(&goal) {
+                        break Some(pick);
+                    }
+                    // The fewer levels it takes to explain the dead end, the more nodes share it.
+                    let lesser = [2, 1].map(|levels| goal.without_first(levels));
+                    let goal = lesser.into_iter().find(|goal| !reaches(goal)).unwrap_or(goal);
+                    if search.exhausted() {
+                        break Some(pick);
+                    }
+                    let dead_ends = plan.cache.edit(Trouble::DeadEnd);
+                    dead_ends.add_all(&alike(cluster, usable, &goal, record));
+                    dead_ends.insert(record.node());
+                }
+                // Where domains nest, any piece that fits leaves room for as many others.
+                SafetyTarget::Pieces(caps) => {
+                    let fill = |counts: &mut DomainCounts, n| caps.fill(cluster, usable, counts, n);
+                    if !record.split_host
+                        || fill(counts, left) <= 1 + counts.with(record, |c| fill(c, left - 1))
+                    {
+                        break Some(pick);
+                    }
+                    plan.cache.edit(Trouble::DeadEnd).insert(record.node());
+                }
+            }
+        };
+        plan.cache.forget(Trouble::DeadEnd);
+        pick
     }
 }
 
-impl Placer {
-    /// A short plan has taken every node that there is, and a single pick is the best by itself.
-    #[inline]
-    pub(super) fn needs_lookahead(&self) -> bool {
-        (self.counts.crossed || self.request.shape == Shape::ErasureCoded)
-            && !self.lookahead.taken
-            && self.picks.len() == self.request.count as usize
-            && self.picks.len() > 1
-            && self.picks.iter().any(|pick| pick.candidate.rank & GUARD_BITS != 0)
+/// The nodes that share this one's domain at every level for which the goal asks.
+fn alike(topology: &Topology, nodes: &NodeSet, goal: &MinDomains, record: &NodeRecord) -> NodeSet {
+    let mut alike = nodes.clone();
+    for level in Level::ALL.into_iter().filter(|&level| goal.domains[level as usize] > 0) {
+        let (mut others, column) = (alike.clone(), topology.columns.column(level));
+        topology.set_domain(&mut others, record.domain(column), column, false);
+        alike.remove_all(&others);
     }
-
-    /// The standard itself rested on a node that disappointed. To need no third try, this asks
-    /// about every node.
-    #[cold]
-    pub(super) fn start_over(&mut self, scope: &CallScope<'_>) {
-        self.lookahead.take();
-        self.keep(0);
-        for record in scope.eligible.records(scope.cluster) {
-            let node = record.node();
-            for storage in (self.cache.of(node).offers(record) & scope.eligible.types).iter() {
-                self.cache.ask(node, storage);
-            }
-        }
-        if self.probes().is_empty() {
-            self.plan(scope);
-        }
-    }
-
-    #[cold]
-    pub(super) fn pick_with_lookahead(&mut self, scope: &CallScope<'_>) -> Option<Pick> {
-        let (cluster, done) = (scope.cluster, self.picks.len() as u32);
-        if self.lookahead.phase.is_none_or(|(_, end)| done >= end) {
-            self.lookahead.phase = Some(self.next_phase(scope)?);
-        }
-        let (target, end) = self.lookahead.phase?;
-        let at_hand = std::mem::take(&mut self.lookahead.at_hand);
-        let records = at_hand.iter().map(|&node| cluster.record(node));
-        let (mut search, left) = (Search::new(cluster, records.clone()), end - done);
-        let pick = loop {
-            let Some(pick) = self.pick(scope, 0) else { break None };
-            let (node, counts) = (pick.candidate.node, &mut self.counts);
-            let record = cluster.record(node);
-            let reaches = match target {
-                SafetyTarget::Replicas(goal) => {
-                    counts.with(record, |counts| search.reaches(&goal, counts, left - 1))
-                }
-                SafetyTarget::Pieces { caps, .. } if record.split_host => {
-                    let owed = target.owed_location(cluster, counts, left);
-                    let once = owed.filter(|once| once.admits(counts, record));
-                    let costs_no_other = |counts: &mut DomainCounts, more| {
-                        let fill =
-                            |counts: &mut _, picks| caps.fill(records.clone(), more, counts, picks);
-                        fill(counts, left)
-                            <= 1 + counts.with(record, |counts| fill(counts, left - 1))
-                    };
-                    // Where new locations run out, the last picks go to used ones and need hosts too.
-                    let run_out =
-                        once.is_some() && caps.fill(records.clone(), once, counts, left) < left;
-                    costs_no_other(counts, once) && (!run_out || costs_no_other(counts, None))
-                }
-                SafetyTarget::Pieces { .. } => true,
-            };
-            if reaches || search.exhausted() || pick.marks & mark::DEAD_END != 0 {
-                break Some(pick);
-            }
-            self.cache.edit(node).marks |= mark::DEAD_END;
-            self.lookahead.dead_ends.push(node);
-        };
-        for node in self.lookahead.dead_ends.drain(..) {
-            self.cache.edit(node).marks &= !mark::DEAD_END;
-        }
-        self.lookahead.at_hand = at_hand;
-        pick
-    }
-
-    fn next_phase(&mut self, scope: &CallScope<'_>) -> Option<(SafetyTarget, u32)> {
-        let CallScope { cluster, eligible, .. } = *scope;
-        let (known, at_hand) = (|node| self.cache.of(node), &mut self.lookahead.at_hand);
-        let usable = eligible.records(cluster).filter(|record| {
-            known(record.node()).offers(record).meets(self.lacking.permitted())
-                && !self.counts.holds(record)
-        });
-        at_hand.clear();
-        at_hand.extend(usable.map(|record| record.node()));
-        let fresh = |node: &NodeId| known(*node).marks & mark::STALE == 0;
-        if at_hand.iter().any(fresh) {
-            at_hand.retain(fresh);
-        }
-
-        let (done, total) = (self.picks.len() as u32, self.chosen + self.request.count);
-        let picks = (self.request.count - done).min(at_hand.len() as u32);
-        let (records, counts) =
-            (at_hand.iter().map(|&node| cluster.record(node)), &mut self.counts);
-        let target = match self.healthy {
-            _ if picks == 0 => return None,
-            SafetyTarget::Replicas(_) => {
-                let ideal = MinDomains::ideal(cluster, eligible.zones_count, total);
-                SafetyTarget::Replicas(best_goal(cluster, records, &ideal, counts, picks))
-            }
-            SafetyTarget::Pieces { caps, locations, repair } => {
-                let once = self.healthy.owed_location(cluster, counts, picks);
-                let caps = caps.loosened(records, once, counts, picks, total);
-                SafetyTarget::Pieces { caps, locations, repair }
-            }
-        };
-        Some((target, done + picks))
-    }
+    alike
 }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::probes::mark;
-use super::{Placer, Target};
+use super::pipeline::Target;
+use super::plan::Plan;
+use super::probes::Trouble;
 use crate::{Cluster, Level, NodeId, Service, TypeSet};
 
 /// The result of a placement.
@@ -13,7 +14,8 @@ pub struct Outcome<'p> {
     pub pipeline: &'p [Target],
     /// There are fewer new targets than were asked for.
     pub short: bool,
-    /// The levels at which the block is less safe than a healthy cluster would have made it.
+    /// The levels at which the block is less safe than the cluster at full strength allows, in
+    /// the order of [`Level::ALL`].
     pub gave_way: [bool; Level::COUNT],
     /// A node that the mirror lacks, or has wrong, might have made for a better result.
     pub needs_recheck: bool,
@@ -62,6 +64,18 @@ pub struct Shortage {
 }
 
 impl Shortage {
+    pub(super) fn of(cluster: &Cluster, plan: &Plan) -> Self {
+        let mut counts = [0; Cause::ALL.len()];
+        cluster.nodes().for_each(|node| counts[cause(cluster, plan, node) as usize] += 1);
+        Self {
+            counts,
+            lacking: plan.left(),
+            total: plan.total(),
+            types: plan.request.wanted.permitted(),
+            block_size: plan.request.checks.block_size,
+        }
+    }
+
     /// How many nodes had this cause.
     pub fn count(&self, cause: Cause) -> u32 {
         self.counts[cause as usize]
@@ -101,49 +115,15 @@ impl fmt::Display for Shortage {
     }
 }
 
-impl Placer {
-    /// Ends a placement that has no more probes.
-    pub fn finish(&mut self, cluster: &Cluster) -> Outcome<'_> {
-        self.order_pipeline(cluster);
-        if log::log_enabled!(log::Level::Debug) {
-            self.log(cluster);
-        }
-        let short = self.picks.len() < self.request.count as usize;
-        let faults = self.picks.iter().fold(0, |all, pick| all | pick.candidate.rank);
-        // The lines from the first guard up are safety and staleness.
-        let troubled = self.lookahead.is_on() || faults >> super::bit::GUARDS != 0;
-        let gave_way = if troubled || short {
-            self.healthy.missed(&self.counts, self.chosen as usize)
-        } else {
-            [false; Level::COUNT]
-        };
-        let needs_recheck = short || troubled || self.needs_recheck;
-        Outcome { pipeline: &self.pipeline, short, gave_way, needs_recheck }
-    }
-
-    /// Why the last placement was short.
-    pub fn shortage(&self, cluster: &Cluster) -> Shortage {
-        let mut counts = [0; Cause::ALL.len()];
-        cluster.nodes().for_each(|node| counts[self.cause(cluster, node) as usize] += 1);
-        Shortage {
-            counts,
-            lacking: self.request.count - self.picks.len() as u32,
-            total: self.chosen + self.request.count,
-            types: self.request.wanted.permitted(),
-            block_size: self.request.checks.block_size,
-        }
-    }
-
-    fn cause(&self, cluster: &Cluster, node: NodeId) -> Cause {
-        let (record, marks) = (cluster.record(node), self.cache.of(node).marks);
-        match record.service {
-            _ if self.counts.holds(record) => Cause::Holder,
-            Service::Decommissioning => Cause::Decommissioning,
-            Service::Maintenance => Cause::Maintenance,
-            Service::Normal if marks & mark::EXCLUDED != 0 => Cause::Excluded,
-            Service::Normal if marks & mark::GONE != 0 => Cause::Gone,
-            Service::Normal if marks & mark::FULL != 0 => Cause::Full,
-            Service::Normal => Cause::NoStorage,
-        }
+fn cause(cluster: &Cluster, plan: &Plan, node: NodeId) -> Cause {
+    let (record, known) = (cluster.record(node), plan.cache.of(node));
+    match record.service {
+        _ if plan.counts.holds(record) => Cause::Holder,
+        Service::Decommissioning => Cause::Decommissioning,
+        Service::Maintenance => Cause::Maintenance,
+        Service::Normal if known.has(Trouble::Excluded) => Cause::Excluded,
+        Service::Normal if known.has(Trouble::Gone) => Cause::Gone,
+        Service::Normal if known.has(Trouble::Full) => Cause::Full,
+        Service::Normal => Cause::NoStorage,
     }
 }

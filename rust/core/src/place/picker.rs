@@ -1,19 +1,18 @@
-//! Finds the nodes of the lowest rank and draws one by weight, without looking at them all.
+//! Finds the nodes of the lowest rank and draws one by weight, without ranking them all.
 //!
-//! No node ranks below the aim's floor, so a random node that reaches the floor is a fair draw
-//! among the best. That settles nearly every pick. Failing that, the tree is cut into stretches
-//! that each have a floor of their own, which are tried best first: by draws, then node by node.
-
-use std::ops::Range;
+//! No node ranks below the criteria's floor, so a random node that reaches the floor is a fair draw
+//! among the best. That settles nearly every pick. Failing that, the picker starts from the set of
+//! all usable nodes and narrows it by each line of the rule in turn, 64 nodes at a time.
 
 use rand::rngs::SmallRng;
 
+use super::criteria::PickCriteria;
 use super::probes::ProbeCache;
-use super::rank::{PickCriteria, Rank, bit};
-use crate::cluster::below;
-use crate::{NodeId, StorageType, TypeSet};
+use super::rule::{Line, RULE, Rank, Test};
+use crate::topology::{Column, NodeSet};
+use crate::{NodeId, NodeRecord, StorageType, TypeSet};
 
-/// Draws before a closer look. One node in three at the floor is then found 96 times in 100.
+/// Draws before narrowing. One node in three at the floor is then found 96 times in 100.
 const DRAWS: usize = 8;
 
 /// A node that a pick could take.
@@ -24,25 +23,18 @@ pub(super) struct Candidate {
     pub storage: StorageType,
 }
 
-/// The nodes of one stretch that offer one type.
-#[derive(Clone, Debug)]
-struct Cell {
-    floor: Rank,
-    span: Range<u32>,
-    storage: StorageType,
-}
-
-/// Room for a search. Reused from pick to pick.
+/// Room for narrowing. Reused from pick to pick.
 #[derive(Debug, Default)]
 pub(super) struct Picker {
-    edges: Vec<u32>,
-    cells: Vec<Cell>,
-    /// All the best nodes, if the last search had to go node by node.
-    ties: Vec<Candidate>,
+    /// The best nodes, as of the last narrowing.
+    pub best: NodeSet,
+    /// The share limits had a say in some narrowing since this was last cleared.
+    pub limited_shares: bool,
+    scratch: [NodeSet; 2],
 }
 
 impl Picker {
-    /// One of the best nodes that rank below `ceiling`.
+    /// One of the best nodes, if they rank below `ceiling`.
     #[inline(always)]
     pub fn pick(
         &mut self,
@@ -51,152 +43,165 @@ impl Picker {
         cache: &ProbeCache,
         rng: &mut SmallRng,
     ) -> Option<Candidate> {
-        self.ties.clear();
-        self.cells.clear();
-        let cluster = criteria.scope.cluster;
-        let (best_type, _) = criteria.by_type(cluster.types)?;
-        if criteria.floor + best_type >= ceiling {
+        let mut offered = criteria.cluster.types;
+        let (best_type, _) = criteria.by_type(offered)?;
+        if criteria.floor | best_type >= ceiling {
             return None;
         }
-        let mut offered = cluster.types;
         while let Some((by_type, storage)) = criteria.by_type(offered) {
-            let (sampler, floor) = (cluster.sampler(storage), criteria.floor + by_type);
-            if by_type >> bit::FALLBACK > best_type >> bit::FALLBACK {
+            let (sampler, floor) = (criteria.cluster.sampler(storage), criteria.floor | by_type);
+            if Line::TypeOrder.above(by_type) > Line::TypeOrder.above(best_type) {
                 break;
             }
-            let tickets = sampler.tickets(&criteria.span);
-            if !tickets.is_empty() {
-                for _ in 0..DRAWS {
-                    let ticket = tickets.start + below(rng, tickets.end - tickets.start);
-                    let node = sampler.holder(ticket);
-                    if criteria.rank(node, cache).is_some_and(|(rank, _)| rank == floor) {
-                        return Some(Candidate { rank: floor, node, storage });
-                    }
+            let interval = sampler.interval(&criteria.span);
+            for _ in 0..if interval.is_empty() { 0 } else { DRAWS } {
+                let node = sampler.draw(&interval, rng);
+                if criteria.rank(node, cache).is_some_and(|(rank, _)| rank == floor)
+                    && !criteria.is_over_share(node, storage)
+                {
+                    return Some(Candidate { rank: floor, node, storage });
                 }
             }
-            if !sampler.members(&criteria.span).is_empty() {
+            if sampler.has_any(&criteria.span) {
                 break;
             }
             offered = offered.without(storage.into());
         }
-        self.cut(criteria);
-        self.search(criteria, 0..ceiling, cache, rng)
+        let storage = self.narrow(criteria, cache)?;
+        self.draw(criteria, storage, cache, rng).filter(|candidate| candidate.rank < ceiling)
     }
 
-    /// Draws again among the nodes of the rank that the last pick found, and asks about each node drawn.
+    /// One of the nodes that the last narrowing left.
     #[inline(never)]
-    pub fn spares(
-        &mut self,
+    pub fn draw(
+        &self,
         criteria: &PickCriteria<'_>,
-        rank: Rank,
-        count: u32,
-        cache: &mut ProbeCache,
-        rng: &mut SmallRng,
-        mut keep: impl FnMut(Candidate, &ProbeCache),
-    ) {
-        for _ in 0..count {
-            if !self.ties.is_empty() {
-                break;
-            }
-            let spare = if self.cells.is_empty() {
-                self.pick(criteria, rank + 1, cache, rng)
-            } else {
-                self.search(criteria, rank..rank + 1, cache, rng)
-            };
-            if let Some(spare) = spare {
-                keep(spare, cache);
-                cache.ask(spare.node, spare.storage);
-            }
-        }
-        // Good nodes are so scarce that they had to be sought one by one: settle them all.
-        for tie in &self.ties {
-            cache.ask(tie.node, tie.storage);
-        }
-    }
-
-    /// Tries the cells whose floors are within these ranks.
-    #[inline(never)]
-    fn search(
-        &mut self,
-        criteria: &PickCriteria<'_>,
-        ranks: Range<Rank>,
+        storage: StorageType,
         cache: &ProbeCache,
         rng: &mut SmallRng,
     ) -> Option<Candidate> {
-        let (mut best, first) =
-            (ranks.end, self.cells.partition_point(|cell| cell.floor < ranks.start));
-        for group in self.cells[first..].chunk_by(|a, b| a.floor == b.floor) {
-            let (floor, storage) = (group[0].floor, group[0].storage);
-            if floor > best || floor >= ranks.end {
-                break;
-            }
-            let sampler = criteria.scope.cluster.sampler(storage);
-            let runs = group.iter().map(|cell| sampler.tickets(&cell.span));
-            let total: u64 = runs.clone().map(|run| run.end - run.start).sum();
-            // Nodes already found at this rank must get their chance too, so no draws then.
-            for _ in 0..if floor < best && total > 0 { DRAWS } else { 0 } {
-                let (_, ticket) = nth_ticket(runs.clone(), below(rng, total))?;
-                let node = sampler.holder(ticket);
-                if criteria.rank(node, cache).is_some_and(|(rank, _)| rank == floor) {
-                    self.ties.clear();
-                    return Some(Candidate { rank: floor, node, storage });
-                }
-            }
-            for &node in group.iter().flat_map(|cell| sampler.members(&cell.span)) {
-                let Some((rank, given)) = criteria.rank(node, cache) else { continue };
-                if given == storage && rank <= best && rank < ranks.end {
-                    if rank < best {
-                        self.ties.clear();
-                    }
-                    best = rank;
-                    self.ties.push(Candidate { rank, node, storage });
-                }
-            }
-        }
-        self.draw_tie(criteria, rng)
+        let node = criteria.cluster.sampler(storage).draw_from(&self.best, rng)?;
+        let (rank, storage) = criteria.rank(node, cache)?;
+        let over_share = Line::OverShare.penalty(criteria.is_over_share(node, storage).into());
+        Some(Candidate { rank: rank | over_share, node, storage })
     }
 
+    /// Finds all the best nodes, and the type that they would get. `None` if no node is usable.
     #[inline(never)]
-    fn cut(&mut self, criteria: &PickCriteria<'_>) {
-        let cluster = criteria.scope.cluster;
-        self.edges.clear();
-        self.edges.extend([0, cluster.len() as u32]);
-        criteria.edges(|edge| {
-            if let Err(at) = self.edges.binary_search(&edge) {
-                self.edges.insert(at, edge)
+    pub fn narrow(
+        &mut self,
+        criteria: &PickCriteria<'_>,
+        cache: &ProbeCache,
+    ) -> Option<StorageType> {
+        let PickCriteria { cluster, counts, wanted, .. } = *criteria;
+        let mut types = wanted.permitted() & cluster.types;
+        cache.find_usable(cluster, counts, types, &mut self.best, &mut self.scratch[0]);
+        self.best.next(0)?;
+        let mut shape_counts = true;
+        for entry in RULE {
+            match entry.test {
+                Test::Has(trouble) => {
+                    cache.nodes_with(trouble).map(|nodes| self.best.prefer_outside(nodes));
+                }
+                Test::Limit => {
+                    if let Some(limit) = criteria.limits.iter().find(|l| l.line == entry.line) {
+                        let excess = |held: &_| limit.excess(counts.beside(held, limit.column));
+                        self.prefer_least(criteria, |held, allowed| {
+                            Some((excess(held), limit.column)).filter(|&(over, _)| over > allowed)
+                        });
+                    }
+                }
+                Test::Affinity if shape_counts => self.prefer_domain(criteria, entry.line),
+                Test::Fallback => {
+                    types = self.prefer_types(
+                        criteria,
+                        cache,
+                        types,
+                        Line::TypeOrder.penalty(u32::MAX),
+                    );
+                }
+                Test::Share if criteria.shares.applies() => {
+                    let has_best = |&t: &StorageType| self.best.meets(&cluster.sampler(t).nodes);
+                    let limits = cluster.share_limits(types.iter().find(has_best)?);
+                    let Self { best, scratch, .. } = self;
+                    shape_counts = limits.narrow(cluster, counts, &criteria.shares, best, scratch);
+                    self.limited_shares = true;
+                }
+                // A node is as near as the narrowest domain that it shares with a replica makes it.
+                Test::Nearness if shape_counts => self.prefer_least(criteria, |held, allowed| {
+                    let mut nearness = 0;
+                    criteria.tiers.iter().find_map(|&tier| {
+                        nearness += counts.beside(held, tier);
+                        (nearness > allowed).then_some((nearness, tier))
+                    })
+                }),
+                Test::TypeOrder => {
+                    types = self.prefer_types(criteria, cache, types, 0);
+                }
+                Test::Unasked | Test::Affinity | Test::Share | Test::Nearness => {}
             }
-        });
-        let types = criteria.wanted.permitted() & cluster.types;
-        for ends in self.edges.windows(2) {
-            let (span, bound) = (ends[0]..ends[1], criteria.bound(cluster.record(NodeId(ends[0]))));
-            let each = types.iter().filter_map(|storage| criteria.by_type(TypeSet::from(storage)));
-            self.cells.extend(each.map(|(by_type, storage)| Cell {
-                floor: bound + by_type,
-                span: span.clone(),
-                storage,
-            }));
         }
-        self.cells.sort_unstable_by_key(|cell| cell.floor);
+        types.first()
     }
 
-    fn draw_tie(&self, criteria: &PickCriteria<'_>, rng: &mut SmallRng) -> Option<Candidate> {
-        let sampler = criteria.scope.cluster.sampler(self.ties.first()?.storage);
-        let runs = self.ties.iter().map(|tie| sampler.tickets(&(tie.node.0..tie.node.0 + 1)));
-        let index = match runs.clone().map(|run| run.end - run.start).sum() {
-            0 => below(rng, self.ties.len() as u64) as usize,
-            total => nth_ticket(runs, below(rng, total))?.0,
-        };
-        Some(self.ties[index])
-    }
-}
-
-/// Counts `n` tickets through the runs. Returns which run it ended in, and on which ticket.
-fn nth_ticket(runs: impl Iterator<Item = Range<u64>>, mut n: u64) -> Option<(usize, u64)> {
-    runs.enumerate().find_map(|(index, run)| match n.checked_sub(run.end - run.start) {
-        Some(rest) => {
-            n = rest;
-            None
+    /// Keeps the nodes with the least penalty, where a penalty comes from sharing a domain with a
+    /// replica. `above` gives a replica's widest domain whose penalty exceeds the one allowed.
+    #[inline]
+    fn prefer_least(
+        &mut self,
+        criteria: &PickCriteria<'_>,
+        above: impl Fn(&NodeRecord, u32) -> Option<(u32, Column)>,
+    ) {
+        let (worse, mut allowed) = (&mut self.scratch[0], 0);
+        loop {
+            let over = criteria.counts.held().iter().filter_map(|h| Some((h, above(h, allowed)?)));
+            let Some(next) = over.clone().map(|(_, (penalty, _))| penalty).min() else { return };
+            worse.clear(criteria.cluster.len());
+            for (held, (_, column)) in over {
+                criteria.cluster.set_domain(worse, held.domain(column), column, true);
+            }
+            if self.best.prefer_outside(worse) {
+                return;
+            }
+            allowed = next;
         }
-        None => Some((index, run.start + n)),
-    })
+    }
+
+    fn prefer_domain(&mut self, criteria: &PickCriteria<'_>, line: Line) {
+        if let Some(affinity) = criteria.affinities.iter().find(|affinity| affinity.line == line) {
+            let inside = &mut self.scratch[0];
+            inside.clear(criteria.cluster.len());
+            criteria.cluster.set_domain(inside, affinity.domain, affinity.column, true);
+            if affinity.attracts {
+                self.best.prefer_inside(inside);
+            } else {
+                self.best.prefer_outside(inside);
+            }
+        }
+    }
+
+    /// Keeps the nodes with room on the best of these types, and returns the best. Types that
+    /// differ only in the bits of `ignored` are equal.
+    fn prefer_types(
+        &mut self,
+        criteria: &PickCriteria<'_>,
+        cache: &ProbeCache,
+        mut types: TypeSet,
+        ignored: Rank,
+    ) -> TypeSet {
+        let rank = |types: TypeSet| criteria.by_type(types).map(|(rank, _)| rank & !ignored);
+        loop {
+            let equals = types.iter().filter(|&storage| rank(storage.into()) == rank(types));
+            let equals = equals.fold(TypeSet::NONE, |all, storage| all | storage.into());
+            if equals == types {
+                return types;
+            }
+            let [usable, scratch] = &mut self.scratch;
+            cache.find_usable(criteria.cluster, criteria.counts, equals, usable, scratch);
+            if self.best.prefer_inside(usable) {
+                return equals;
+            }
+            types = types.without(equals);
+        }
+    }
 }

@@ -1,5 +1,7 @@
-//! The checks on a node's live facts, and what one call has learned from them.
+//! The checks on a node's live status, and what one call has learned from it.
 
+use crate::safety::DomainCounts;
+use crate::topology::{NodeSet, Topology};
 use crate::{NodeId, NodeRecord, StorageType, TypeSet};
 
 /// A question for the caller: how is this node doing, and its storage of this type?
@@ -74,47 +76,70 @@ impl Checks {
         u128::from(free) >= blocks * u128::from(self.block_size)
     }
 
-    fn is_busy(&self, facts: &NodeStatus) -> bool {
+    fn is_busy(&self, status: &NodeStatus) -> bool {
         let exceeds = |usual: f64| {
             let limit = usual * self.load_factor;
-            (limit > 0.0) & (f64::from(facts.load) > limit)
+            (limit > 0.0) & (f64::from(status.load) > limit)
         };
-        exceeds(facts.usual_load) | exceeds(facts.usual_volume_load * f64::from(facts.volumes))
+        exceeds(status.usual_load) | exceeds(status.usual_volume_load * f64::from(status.volumes))
     }
 }
 
-/// What counts against a node, whatever the storage type.
-pub(super) mod mark {
-    pub const EXCLUDED: u8 = 1;
-    pub const GONE: u8 = 1 << 1;
-    pub const STALE: u8 = 1 << 2;
-    pub const SLOW: u8 = 1 << 3;
-    pub const BUSY: u8 = 1 << 4;
+/// What can count against a node, whatever the storage type.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Trouble {
+    Excluded,
+    Gone,
+    Stale,
+    Slow,
+    Busy,
     /// Taking it now would leave the block no way to become safe.
-    pub const DEAD_END: u8 = 1 << 5;
+    DeadEnd,
     /// It had a storage of a permitted type, without room.
-    pub const FULL: u8 = 1 << 6;
+    Full,
 }
 
-/// What is known of one node. A node that has not been probed is taken to be perfect, so
-/// learning can only make it look worse.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(align(4))]
-pub(super) struct Known {
-    pub marks: u8,
-    pub asked: TypeSet,
-    pub roomless: TypeSet,
-}
+/// The cache's sets: one for each trouble, then for each storage type the nodes that have no room
+/// on it, then for each the nodes that have been asked about it.
+const NO_ROOM: usize = Trouble::Full as usize + 1;
+const ASKED: usize = NO_ROOM + StorageType::COUNT;
+const SETS: usize = ASKED + StorageType::COUNT;
+
+/// What is known against one node: a bit for each set that holds it. A node that has not been
+/// probed is taken to be perfect, so learning can only make it look worse.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Known(u32);
 
 impl Known {
+    #[inline]
+    pub fn is_troubled(self) -> bool {
+        self.0 != 0
+    }
+
+    #[inline]
+    pub fn has(self, trouble: Trouble) -> bool {
+        self.0 >> trouble as u32 & 1 != 0
+    }
+
+    #[inline]
+    pub fn and(self, trouble: Trouble) -> Self {
+        Self(self.0 | 1 << trouble as u32)
+    }
+
+    /// Whether a pick on this type ranks as it did when `before` was known.
+    #[inline]
+    pub fn is_no_worse(self, before: Self, storage: StorageType) -> bool {
+        let relevant = ((1 << NO_ROOM) - 1) | (1 << (NO_ROOM + storage as usize));
+        self.0 & relevant & !before.and(Trouble::Full).0 == 0
+    }
+
     /// The types on which the node might still take the block.
     #[inline]
     pub fn offers(self, record: &NodeRecord) -> TypeSet {
-        let barred = self.marks & (mark::EXCLUDED | mark::GONE) != 0;
-        if barred || !record.serves(TypeSet::ALL) {
+        if self.has(Trouble::Excluded) || self.has(Trouble::Gone) || !record.serves(TypeSet::ALL) {
             TypeSet::NONE
         } else {
-            record.types.without(self.roomless)
+            record.types.without(TypeSet::from_bits((self.0 >> NO_ROOM) as u8))
         }
     }
 }
@@ -122,69 +147,117 @@ impl Known {
 /// Everything that one call knows and wants to know. Reused from call to call.
 #[derive(Debug, Default)]
 pub(super) struct ProbeCache {
-    nodes: Vec<Known>,
-    touched: Vec<NodeId>,
     pub probes: Vec<Probe>,
-    /// Answers that counted against their node.
-    pub setbacks: u32,
+    sets: [NodeSet; SETS],
+    /// A bit for each set that this call has written. The others hold leftovers.
+    written: u32,
+    nodes: usize,
 }
 
 impl ProbeCache {
     #[inline]
     pub fn reset(&mut self, nodes: usize) {
-        for node in self.touched.drain(..) {
-            self.nodes[node.index()] = Known::default();
-        }
-        if self.nodes.len() < nodes {
-            self.nodes.resize(nodes, Known::default());
-        }
+        (self.written, self.nodes) = (0, nodes);
         self.probes.clear();
-        self.setbacks = 0;
+    }
+
+    #[inline]
+    fn set(&self, index: usize) -> Option<&NodeSet> {
+        (self.written >> index & 1 != 0).then(|| &self.sets[index])
+    }
+
+    #[inline]
+    fn set_mut(&mut self, index: usize) -> &mut NodeSet {
+        if self.set(index).is_none() {
+            self.written |= 1 << index;
+            self.sets[index].clear(self.nodes);
+        }
+        &mut self.sets[index]
+    }
+
+    #[inline]
+    pub fn nodes_with(&self, trouble: Trouble) -> Option<&NodeSet> {
+        self.set(trouble as usize)
+    }
+
+    #[inline]
+    pub fn edit(&mut self, trouble: Trouble) -> &mut NodeSet {
+        self.set_mut(trouble as usize)
+    }
+
+    pub fn forget(&mut self, trouble: Trouble) {
+        self.written &= !(1 << trouble as u32);
     }
 
     #[inline]
     pub fn of(&self, node: NodeId) -> Known {
-        self.nodes[node.index()]
+        let (mut known, mut rest) = (0, self.written & ((1 << ASKED) - 1));
+        while rest != 0 {
+            let index = rest.trailing_zeros();
+            known |= u32::from(self.sets[index as usize].contains(node)) << index;
+            rest &= rest - 1;
+        }
+        Known(known)
     }
 
-    #[inline]
-    pub fn edit(&mut self, node: NodeId) -> &mut Known {
-        let known = &mut self.nodes[node.index()];
-        if *known == Known::default() {
-            self.touched.push(node);
+    /// Finds the nodes that might still take the block on one of these types.
+    pub fn find_usable(
+        &self,
+        topology: &Topology,
+        counts: &DomainCounts,
+        types: TypeSet,
+        usable: &mut NodeSet,
+        scratch: &mut NodeSet,
+    ) {
+        usable.clear(self.nodes);
+        for storage in (types & topology.types).iter() {
+            let mut nodes = &topology.sampler(storage).nodes;
+            if let Some(no_room) = self.set(NO_ROOM + storage as usize) {
+                scratch.copy_from(nodes);
+                scratch.remove_all(no_room);
+                nodes = scratch;
+            }
+            usable.add_all(nodes);
         }
-        known
+        let barred = [Trouble::Excluded, Trouble::Gone].map(|trouble| self.nodes_with(trouble));
+        barred.into_iter().flatten().for_each(|nodes| usable.remove_all(nodes));
+        for held in counts.held().iter().filter(|held| !held.unmirrored) {
+            usable.remove(held.node());
+        }
     }
 
     /// Queues a probe, unless it has been asked already. Says whether it was new.
     #[inline]
     pub fn ask(&mut self, node: NodeId, storage: StorageType) -> bool {
-        let known = self.edit(node);
-        let new = !known.asked.contains(storage);
-        known.asked = known.asked | storage.into();
+        let asked = self.set_mut(ASKED + storage as usize);
+        let new = !asked.contains(node);
         if new {
+            asked.insert(node);
             self.probes.push(Probe { node, storage });
         }
         new
     }
 
+    pub fn ask_all(&mut self, nodes: &NodeSet, storage: StorageType) {
+        for node in nodes.runs().flatten() {
+            self.ask(NodeId(node), storage);
+        }
+    }
+
     #[inline]
-    pub fn learn(&mut self, probe: Probe, facts: &NodeStatus, checks: &Checks) {
-        let room = facts.free.is_some_and(|free| checks.has_room(free, facts.scheduled));
-        let stale = checks.stale_after_ms.is_some_and(|limit| facts.silent_ms >= limit);
-        let when = |condition: bool, mark: u8| u8::from(condition) * mark;
-        let marks = when(!facts.present, mark::GONE)
-            | when(stale, mark::STALE)
-            | when(facts.slow, mark::SLOW)
-            | when(checks.is_busy(facts), mark::BUSY)
-            | when(!room && facts.free.is_some(), mark::FULL);
-        if marks != 0 || !room {
-            self.setbacks += 1;
-            let known = self.edit(probe.node);
-            known.marks |= marks;
-            if !room {
-                known.roomless = known.roomless | probe.storage.into();
-            }
+    pub fn learn(&mut self, probe: Probe, status: &NodeStatus, checks: &Checks) {
+        let room = status.free.is_some_and(|free| checks.has_room(free, status.scheduled));
+        let stale = checks.stale_after_ms.is_some_and(|limit| status.silent_ms >= limit);
+        let when = |condition: bool, set: usize| u32::from(condition) << set;
+        let mut sets = when(!status.present, Trouble::Gone as usize)
+            | when(stale, Trouble::Stale as usize)
+            | when(status.slow, Trouble::Slow as usize)
+            | when(checks.is_busy(status), Trouble::Busy as usize)
+            | when(!room && status.free.is_some(), Trouble::Full as usize)
+            | when(!room, NO_ROOM + probe.storage as usize);
+        while sets != 0 {
+            self.set_mut(sets.trailing_zeros() as usize).insert(probe.node);
+            sets &= sets - 1;
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a caller asks of one placement.
 
-use super::Checks;
+use super::probes::Checks;
 use crate::{Client, NodeId, NodeRecord, StorageType, Wanted};
 
 /// Which of the three policies decides.
@@ -46,7 +46,7 @@ pub struct Hints {
     pub no_local_preference: bool,
 }
 
-/// One call's wishes.
+/// What one call asks for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request {
     /// The policy.
@@ -76,7 +76,7 @@ impl Request {
     }
 }
 
-/// The nodes that a call names.
+/// The nodes that a call names: Hadoop's chosen, excluded and favored nodes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Given<'a> {
     /// The replicas that the block has. A block with none is new.

@@ -9,14 +9,19 @@
 //! *Host-aware* and *erasure-coded* want the largest total distance to the replicas so far, in
 //! the tree of every part of the location, then the host. From `/a/1`: `/a/1 /b/4 /c/2`.
 
-use super::rank::{Limit, PickCriteria, bit};
-use super::{Request, Shape, Writer};
-use crate::cluster::Column;
-use crate::{Client, Level, NodeId, NodeRecord};
+use super::criteria::PickCriteria;
+use super::request::{Request, Shape, Writer};
+use super::rule::Line;
+use crate::balance::ShareCheck;
+use crate::topology::Column;
+use crate::{Balance, Client, Level, NodeId, NodeRecord};
+
+/// Larger blocks are rare, and a pick's share limits take the square of the block's size.
+const MOST_WITH_SHARE_LIMITS: u32 = 32;
 
 /// What a pick was for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum Purpose {
     Favored,
     Writer,
     NearWriter,
@@ -29,23 +34,23 @@ pub(super) enum Role {
 
 /// The replicas that make up the shape so far. Favored nodes are not among them.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Outline {
+pub(super) struct ShapedReplicas {
     pub len: u32,
-    /// Where the first two stand in the tally.
-    leaders: [u32; 2],
+    /// The indexes of the first two among the block's replicas.
+    first_two: [u32; 2],
 }
 
-impl Outline {
+impl ShapedReplicas {
     /// Begins with the replicas that the block has.
     #[inline]
     pub fn of_chosen(len: u32) -> Self {
-        Self { len, leaders: [0, 1] }
+        Self { len, first_two: [0, 1] }
     }
 
     #[inline]
     pub fn add(&mut self, index: u32) {
-        if let Some(leader) = self.leaders.get_mut(self.len as usize) {
-            *leader = index;
+        if let Some(slot) = self.first_two.get_mut(self.len as usize) {
+            *slot = index;
         }
         self.len += 1;
     }
@@ -53,66 +58,87 @@ impl Outline {
 
 /// Adds every line below safety that depends on where a node is.
 #[inline(always)]
-pub(super) fn shape(
+pub(super) fn add_to(
     criteria: &mut PickCriteria<'_>,
     request: &Request,
-    outline: Outline,
+    shaped: ShapedReplicas,
     chosen: u32,
-) -> Role {
-    let columns = &criteria.scope.cluster.columns;
+) -> Purpose {
+    let columns = &criteria.cluster.columns;
     if request.hints.no_local_write | request.hints.no_local_rack {
         avoid_writer(criteria, request);
     }
-    criteria.limit(Limit::unused(columns.column(Level::Host), bit::USED_HOST));
-    let role = if request.shape == Shape::RackAware {
-        two_racks(criteria, request, outline, chosen)
+    criteria.limit(Line::UsedHost, columns.column(Level::Host), 1);
+    let purpose = if request.shape == Shape::RackAware {
+        two_racks(criteria, request, shaped, chosen)
     } else {
         if columns.location_may_be_host {
-            criteria.limit(Limit::unused(columns.location, bit::CROWDED));
+            criteria.limit(Line::Crowded, columns.location, 1);
         }
         criteria.spread();
-        Role::Farthest
+        columns.tiers().iter().for_each(|&tier| criteria.shares.spread_over(tier));
+        criteria.shares.spread_over(Column::NODE);
+        Purpose::Farthest
     };
-    if outline.len == 0 { near_writer(criteria, request) } else { role }
+    if shaped.len == 0
+        || criteria.cluster.settings.balance == Balance::Uniform
+        || chosen.saturating_add(request.count) > MOST_WITH_SHARE_LIMITS
+    {
+        criteria.shares = ShareCheck::default();
+    }
+    if shaped.len == 0 { near_writer(criteria, request) } else { purpose }
 }
 
 #[inline(always)]
 fn two_racks(
     criteria: &mut PickCriteria<'_>,
     request: &Request,
-    outline: Outline,
+    shaped: ShapedReplicas,
     chosen: u32,
-) -> Role {
-    let (cluster, eligible, counts) =
-        (criteria.scope.cluster, criteria.scope.eligible, criteria.counts);
+) -> Purpose {
+    let (cluster, eligible, counts) = (criteria.cluster, criteria.eligible, criteria.counts);
     let column = cluster.columns.column(Level::Rack);
+    let total = chosen.saturating_add(request.count);
+    let limit_shares = |shares: &mut ShareCheck| {
+        for tier in [column, cluster.columns.last_tier, Column::NODE] {
+            shares.spread_over(tier);
+        }
+    };
     if counts.held().len() >= 2 {
-        let others = chosen.saturating_add(request.count) - 1;
-        let cap = others / eligible.count(column).max(1) + 2;
-        criteria.limit(Limit { column, bit: bit::CROWDED, worst: 1, cap });
+        let cap = (total - 1) / eligible.count(column).max(1) + 2;
+        criteria.limit(Line::Crowded, column, cap);
     }
-    if !(1..=2).contains(&outline.len) {
-        return Role::Anywhere;
+    if !(1..=2).contains(&shaped.len) {
+        limit_shares(&mut criteria.shares);
+        return Purpose::Anywhere;
     }
-    let leader = |index: u32| &counts.held()[outline.leaders[index as usize] as usize];
-    let (first, last) = (leader(0), leader(outline.len - 1));
+    let replica = |index: u32| &counts.held()[shaped.first_two[index as usize] as usize];
+    let (first, last) = (replica(0), replica(shaped.len - 1));
     if first.domain(column) == last.domain(column) {
-        criteria.repel(first, column, bit::SHAPE);
+        criteria.repel(Line::Shape, first, column);
         // Leaving the zone now lets the third replica stay in this one's rack.
         if eligible.zones_count {
-            criteria.repel(first, cluster.columns.column(Level::Zone), bit::SHAPE_NEXT);
+            criteria.repel(Line::ShapeNext, first, cluster.columns.column(Level::Zone));
         }
-        return Role::OtherRack;
+        // The third replica's limits make up for what small racks get of the second.
+        if shaped.len == 2 || total == 2 || eligible.in_service(column) < 2 {
+            limit_shares(&mut criteria.shares);
+            if eligible.zones_count {
+                criteria.shares.spread_over(cluster.columns.column(Level::Zone));
+            }
+        }
+        return Purpose::OtherRack;
     }
-    let (anchor, role) = match request.writer {
-        _ if chosen == 0 => (last, Role::SecondsRack),
-        Writer::Node(writer) => (cluster.record(writer), Role::SourcesRack),
-        Writer::Client(_) => (first, Role::SourcesRack),
+    let (anchor, purpose) = match request.writer {
+        _ if chosen == 0 => (last, Purpose::SecondsRack),
+        Writer::Node(writer) => (cluster.record(writer), Purpose::SourcesRack),
+        Writer::Client(_) => (first, Purpose::SourcesRack),
     };
     let other = if anchor.domain(column) == first.domain(column) { last } else { first };
-    criteria.attract(anchor, column, bit::SHAPE);
-    criteria.attract(other, column, bit::SHAPE_NEXT);
-    role
+    criteria.shares.third_replica = true;
+    criteria.attract(Line::Shape, anchor, column);
+    criteria.attract(Line::ShapeNext, other, column);
+    purpose
 }
 
 /// A node on the writer's host, and one in its rack.
@@ -121,7 +147,7 @@ fn neighbors<'a>(
     criteria: &PickCriteria<'a>,
     writer: Writer,
 ) -> (Option<&'a NodeRecord>, Option<&'a NodeRecord>) {
-    let cluster = criteria.scope.cluster;
+    let cluster = criteria.cluster;
     let Client { host, rack } = match writer {
         Writer::Node(node) => Client { host: Some(node), rack: Some(node) },
         Writer::Client(client) => client,
@@ -131,35 +157,35 @@ fn neighbors<'a>(
 }
 
 #[inline]
-fn near_writer(criteria: &mut PickCriteria<'_>, request: &Request) -> Role {
-    let (columns, hints) = (&criteria.scope.cluster.columns, request.hints);
-    let (host, Some(rack)) = neighbors(criteria, request.writer) else { return Role::Anywhere };
+fn near_writer(criteria: &mut PickCriteria<'_>, request: &Request) -> Purpose {
+    let (columns, hints) = (&criteria.cluster.columns, request.hints);
+    let (host, Some(rack)) = neighbors(criteria, request.writer) else { return Purpose::Anywhere };
     if hints.no_local_rack {
-        return Role::Anywhere;
+        return Purpose::Anywhere;
     }
     let column = columns.column(Level::Rack);
     match host.filter(|_| !hints.no_local_write && !hints.no_local_preference) {
         Some(host) => {
-            criteria.attract(host, columns.last_tier, bit::SHAPE);
-            criteria.attract(rack, column, bit::SHAPE_NEXT);
+            criteria.attract(Line::Shape, host, columns.last_tier);
+            criteria.attract(Line::ShapeNext, rack, column);
         }
-        None => criteria.attract(rack, column, bit::SHAPE),
+        None => criteria.attract(Line::Shape, rack, column),
     }
-    Role::NearWriter
+    Purpose::NearWriter
 }
 
 fn avoid_writer(criteria: &mut PickCriteria<'_>, request: &Request) {
-    let cluster = criteria.scope.cluster;
+    let cluster = criteria.cluster;
     let (host, rack) = neighbors(criteria, request.writer);
     if let Some(rack) = rack.filter(|_| request.hints.no_local_rack) {
-        criteria.repel(rack, cluster.columns.column(Level::Rack), bit::AVOIDED_RACK);
+        criteria.repel(Line::AvoidedRack, rack, cluster.columns.column(Level::Rack));
     }
     if request.hints.no_local_write {
         if let Some(host) = host {
-            criteria.repel(host, cluster.columns.column(Level::Host), bit::AVOIDED_HOST);
+            criteria.repel(Line::AvoidedHost, host, cluster.columns.column(Level::Host));
         }
         if let Writer::Node(node) = request.writer {
-            criteria.repel(cluster.record(node), Column::NODE, bit::AVOIDED_NODE);
+            criteria.repel(Line::AvoidedNode, cluster.record(node), Column::NODE);
         }
     }
 }

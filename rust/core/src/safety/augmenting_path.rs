@@ -1,19 +1,22 @@
 //! Makes room for one more piece where hosts lie in two locations.
 //!
-//! The caps on the tree and the caps on hosts are each a matroid, so a set of nodes is as large as
-//! both allow unless some chain of swaps grows it, and a shortest chain breaks no cap.
+//! Take one piece to a rack and one to a host, and the nodes `r1-h1`, `r2-h1` and `r1-h2`. With a
+//! piece on `r1-h1` no other fits. Swapping it for `r2-h1` frees rack `r1`, which lets `r1-h2` in.
+//!
+//! This is matroid intersection, of the caps on the tree with the caps on hosts: a set of nodes is
+//! as large as both allow unless some chain of swaps grows it, and a shortest chain breaks no cap.
 
-use super::{Cap, DomainCounts};
-use crate::NodeRecord;
+use super::counts::{Cap, DomainCounts};
+use crate::topology::NodeRecord;
 
 /// A node that the chain adds.
 struct Link<'c> {
     record: &'c NodeRecord,
-    /// The place in the tally whose removal lets it into the tree, and the link that removes it.
+    /// The index of the piece whose removal lets it into the tree, and the link that removes it.
     after: Option<(usize, usize)>,
 }
 
-/// Grows the tally by one, if it can, by swapping the sites that follow the first `settled`.
+/// Adds one piece to the counts, if it can, by swapping the pieces that follow the first `settled`.
 #[cold]
 pub(super) fn add_one<'c>(
     (tree, hosts): (&[Cap], &[Cap]),
@@ -48,7 +51,7 @@ pub(super) fn add_one<'c>(
         }
         last += 1;
     }
-    // A removal moves the newest site into the gap, so no other place changes.
+    // A removal moves the newest piece into the gap, so no other place changes.
     loop {
         counts.push(links[last].record);
         let Some((place, earlier)) = links[last].after else { return true };

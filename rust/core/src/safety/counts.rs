@@ -1,6 +1,21 @@
 //! How many of a block's replicas each domain holds.
 
-use crate::cluster::{COLUMNS, Cluster, Column, NodeRecord};
+use crate::topology::{COLUMNS, Column, NodeRecord, Topology};
+
+/// The most pieces that one domain of a column may hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Cap {
+    pub column: Column,
+    pub pieces: u32,
+}
+
+impl Cap {
+    /// Whether the node's domain can take another piece.
+    #[inline]
+    pub fn admits(&self, counts: &DomainCounts, record: &NodeRecord) -> bool {
+        counts.beside(record, self.column) < self.pieces
+    }
+}
 
 /// The replicas of one block, counted by domain. Reused from call to call.
 #[derive(Debug, Default)]
@@ -13,8 +28,8 @@ pub(crate) struct DomainCounts {
     distinct: [u32; COLUMNS],
     held: Vec<NodeRecord>,
     width: usize,
-    /// Domains may cut across each other: the cluster's do, or a stranger has been counted, whose
-    /// host may lie elsewhere.
+    /// Domains may cut across each other: the cluster's do, or a node outside the mirror has been
+    /// counted, whose host may lie elsewhere.
     pub crossed: bool,
 }
 
@@ -23,7 +38,7 @@ impl DomainCounts {
     #[inline]
     pub fn reset<'s>(
         &mut self,
-        cluster: &Cluster,
+        topology: &Topology,
         records: impl IntoIterator<Item = &'s NodeRecord>,
     ) {
         self.zero += std::mem::take(&mut self.len);
@@ -33,8 +48,8 @@ impl DomainCounts {
         }
         self.held.clear();
         self.distinct = [0; COLUMNS];
-        (self.width, self.crossed) = (cluster.columns.width, cluster.crossed);
-        self.cover(cluster.spans.len());
+        (self.width, self.crossed) = (topology.columns.width, topology.crossed);
+        self.cover(topology.spans.len());
         records.into_iter().for_each(|record| self.push(record));
     }
 
@@ -59,14 +74,6 @@ impl DomainCounts {
         each_column(self.width, |column| {
             self.distinct[column] += raise(&mut counts[record.domains[column].index()], zero);
         });
-    }
-
-    /// Counts a replica in one column alone.
-    #[inline(always)]
-    pub fn count_in(&mut self, record: &NodeRecord, column: Column) {
-        self.admit(record);
-        self.distinct[column.index()] +=
-            raise(&mut self.counts[record.domain(column).index()], self.zero);
     }
 
     #[inline(always)]
@@ -116,7 +123,7 @@ impl DomainCounts {
         &self.held
     }
 
-    /// How many replicas share a site's domain in one column.
+    /// How many replicas share a node's domain in one column.
     #[inline]
     pub fn beside(&self, record: &NodeRecord, column: Column) -> u32 {
         self.counts
@@ -124,7 +131,7 @@ impl DomainCounts {
             .map_or(0, |count| count.saturating_sub(self.zero))
     }
 
-    /// Whether the site's own node has a replica.
+    /// Whether the node itself has a replica.
     #[inline]
     pub fn holds(&self, record: &NodeRecord) -> bool {
         self.beside(record, Column::NODE) > 0

@@ -1,12 +1,13 @@
-//! What a healthy cluster can offer a block: the one source for writes, verify and trim.
+//! What a cluster at full strength can offer a block: the one source of Safe for every caller.
 
 use once_cell::race::OnceBox;
 
-use super::{Cap, DomainCounts, MaxPerDomain, MinDomains, best_goal};
+use super::counts::{Cap, DomainCounts};
+use super::pieces::MaxPerDomain;
+use super::replicas::{MinDomains, best_goal};
 use crate::StorageType::{Archive, Disk, Nvdimm, Provided, Ssd};
 use crate::TypeSet;
-use crate::cluster::{COLUMNS, Cluster, Column, DomainId, Level, NodeId, NodeRecord};
-use crate::place::ShareLimits;
+use crate::topology::{COLUMNS, Column, DomainId, Level, NodeRecord, NodeSet, Topology};
 
 /// Answers are kept for blocks up to this size: twice the largest erasure-coded group, which
 /// covers its repairs, and more than the replica goal can depend on.
@@ -46,8 +47,6 @@ pub(crate) struct ReplicaReach {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PieceReach {
     pub caps: MaxPerDomain,
-    /// How many network locations every fresh write uses.
-    pub locations: u32,
     /// As for replicas.
     pub needs_recheck: bool,
 }
@@ -67,22 +66,21 @@ pub(crate) struct EligibleNodes {
     /// The zones with under a fifth of the average zone's capacity. Pieces are not spread over
     /// them: an equal part of every group would be over five times their share.
     pub small_zones: Vec<DomainId>,
-    pub share_limits: ShareLimits,
-    nodes: Vec<NodeId>,
+    nodes: NodeSet,
     replicas: [OnceBox<ReplicaReach>; KEPT + 1],
     pieces: [OnceBox<PieceReach>; KEPT + 1],
 }
 
 impl EligibleNodes {
-    pub fn new(cluster: &Cluster, types: TypeSet) -> Self {
-        let records = cluster.records.iter().filter(|record| record.counts_for(types));
+    pub fn new(topology: &Topology, types: TypeSet) -> Self {
+        let records = topology.records.iter().filter(|record| record.counts_for(types));
         let mut counts = DomainCounts::default();
         let mut count_domains = |counted: fn(&NodeRecord, TypeSet) -> bool| {
-            counts.reset(cluster, []);
+            counts.reset(topology, []);
             records.clone().filter(|record| counted(record, types)).for_each(|r| counts.count(r));
             std::array::from_fn(|column| counts.distinct(Column::at(column)))
         };
-        let zones = zone_capacities(cluster, records.clone(), types);
+        let zones = zone_capacities(topology, records.clone(), types);
         let sizes = zones.iter().map(|&(_, capacity)| capacity);
         let (total, largest) = (sizes.clone().sum::<u128>(), sizes.max().unwrap_or(0));
         let small =
@@ -93,8 +91,7 @@ impl EligibleNodes {
             in_service: count_domains(NodeRecord::serves),
             zones_count: total > largest && (total - largest) * 5 >= total,
             small_zones: small.map(|&(zone, _)| zone).collect(),
-            share_limits: ShareLimits::default(),
-            nodes: records.map(NodeRecord::node).collect(),
+            nodes: NodeSet::of(topology.len(), records.map(NodeRecord::node)),
             replicas: std::array::from_fn(|_| OnceBox::new()),
             pieces: std::array::from_fn(|_| OnceBox::new()),
         }
@@ -102,9 +99,9 @@ impl EligibleNodes {
 
     pub fn records<'c>(
         &'c self,
-        cluster: &'c Cluster,
+        topology: &'c Topology,
     ) -> impl Iterator<Item = &'c NodeRecord> + Clone {
-        self.nodes.iter().map(|&node| cluster.record(node))
+        self.nodes.iter().map(|node| topology.record(node))
     }
 
     #[inline]
@@ -120,85 +117,71 @@ impl EligibleNodes {
 
     /// How many zones a group is spread over. Two cannot protect it, as losing either loses half
     /// of its pieces, so that is taken as one.
-    pub fn zones_for_pieces(&self, cluster: &Cluster) -> u32 {
-        let zones = self.count(cluster.columns.column(Level::Zone)) - self.small_zones.len() as u32;
+    pub fn zones_for_pieces(&self, topology: &Topology) -> u32 {
+        let zones =
+            self.count(topology.columns.column(Level::Zone)) - self.small_zones.len() as u32;
         if self.zones_count && zones >= 3 { zones } else { 1 }
     }
 
-    pub fn zones_count_for_pieces(&self, cluster: &Cluster) -> bool {
-        self.zones_for_pieces(cluster) > 1
-    }
-
     #[inline]
-    pub fn replicas(&self, cluster: &Cluster, count: u32) -> &ReplicaReach {
+    pub fn replicas(&self, topology: &Topology, count: u32) -> &ReplicaReach {
         let count = count.min(KEPT as u32);
-        self.replicas[count as usize].get_or_init(|| Box::new(self.replica_reach(cluster, count)))
+        self.replicas[count as usize].get_or_init(|| Box::new(self.replica_reach(topology, count)))
     }
 
     #[inline]
-    pub fn pieces(&self, cluster: &Cluster, count: u32) -> PieceReach {
+    pub fn pieces(&self, topology: &Topology, count: u32) -> PieceReach {
         match self.pieces.get(count as usize) {
-            Some(kept) => *kept.get_or_init(|| Box::new(self.piece_reach(cluster, count))),
-            None => self.piece_reach(cluster, count),
+            Some(kept) => *kept.get_or_init(|| Box::new(self.piece_reach(topology, count))),
+            None => self.piece_reach(topology, count),
         }
     }
 
     #[cold]
-    fn replica_reach(&self, cluster: &Cluster, count: u32) -> ReplicaReach {
+    fn replica_reach(&self, topology: &Topology, count: u32) -> ReplicaReach {
         let mut counts = DomainCounts::default();
-        counts.reset(cluster, []);
-        let ideal = MinDomains::ideal(cluster, self.zones_count, count);
-        let goal = best_goal(cluster, self.records(cluster), &ideal, &mut counts, count);
+        counts.reset(topology, []);
+        let ideal = MinDomains::ideal(topology, self.zones_count, count);
+        let goal = best_goal(topology, &self.nodes, &ideal, &mut counts, count);
         // The counts show when a part of the location that all nodes share stops being shared.
         let shared = |column: Column| {
-            column <= cluster.columns.location && cluster.domains[column.index()] == 1
+            column <= topology.columns.location && topology.domains[column.index()] == 1
         };
         let lowered = |l: usize| goal.domains[l] < ideal.domains[l] && !shared(goal.columns[l]);
         ReplicaReach { goal, needs_recheck: (0..Level::COUNT).any(lowered) }
     }
 
     #[cold]
-    fn piece_reach(&self, cluster: &Cluster, count: u32) -> PieceReach {
+    fn piece_reach(&self, topology: &Topology, count: u32) -> PieceReach {
         let mut counts = DomainCounts::default();
-        counts.reset(cluster, []);
-        let (records, picks) = (self.records(cluster), count.min(self.count(Column::NODE)));
-        let zones = self.zones_for_pieces(cluster);
-        let caps = MaxPerDomain::ideal(cluster, zones, count).loosened(
-            records.clone(),
-            None,
-            &mut counts,
-            picks,
-            count,
-        );
-        // A host in two locations may use up its cap in either, so neither can be promised.
-        let whole_hosts = records.clone().filter(|record| !record.split_host);
-        let once = Cap { column: cluster.columns.location, pieces: 1 };
-        let locations = caps.fill(whole_hosts, Some(once), &mut counts, picks);
+        counts.reset(topology, []);
+        let picks = count.min(self.count(Column::NODE));
+        let ideal = MaxPerDomain::ideal(topology, self.zones_for_pieces(topology), count);
+        let caps = ideal.loosened(topology, &self.nodes, &mut counts, picks, count);
 
         // Another node cannot help if every rack has the hosts to reach its cap already.
         let [_, _, rack, host] = caps.0;
-        let mut roomy = MaxPerDomain([rack, rack, rack, host]);
-        roomy.0[3].pieces = 1;
-        let all = cluster.domains[rack.column.index()].saturating_mul(rack.pieces);
+        let roomy = MaxPerDomain([rack, rack, rack, Cap { pieces: 1, ..host }]);
+        let all = topology.domains[rack.column.index()].saturating_mul(rack.pieces);
         let needs_recheck = picks < count
             || host.pieces > 1
-            || (rack.pieces > 1 && roomy.fill(records, None, &mut counts, all) < all);
-        PieceReach { caps, locations, needs_recheck }
+            || (rack.pieces > 1 && roomy.fill(topology, &self.nodes, &mut counts, all) < all);
+        PieceReach { caps, needs_recheck }
     }
 }
 
 /// The capacity of each zone that has one of these nodes. Empty if zones are not named.
 fn zone_capacities<'c>(
-    cluster: &Cluster,
+    topology: &Topology,
     records: impl Iterator<Item = &'c NodeRecord>,
     types: TypeSet,
 ) -> Vec<(DomainId, u128)> {
     let mut zones: Vec<(DomainId, u128)> = Vec::new();
-    for record in records.take_while(|_| cluster.knows(Level::Zone)) {
-        let of_type = |t| u128::from(cluster.capacities[t as usize][record.node().index()]);
+    for record in records.take_while(|_| topology.knows(Level::Zone)) {
+        let of_type = |t| u128::from(topology.capacities[t as usize][record.node().index()]);
         // Before any node has reported its storages, each counts for the same.
         let capacity = types.iter().map(of_type).sum::<u128>().max(1);
-        let zone = cluster.domain(record, Level::Zone);
+        let zone = topology.domain(record, Level::Zone);
         match zones.last_mut() {
             Some((last, sum)) if *last == zone => *sum += capacity,
             _ => zones.push((zone, capacity)),

@@ -8,5 +8,5 @@ mod replicas;
 
 pub(crate) use counts::DomainCounts;
 pub(crate) use eligible::{EligibleNodes, confinements};
-pub(crate) use pieces::{Cap, MaxPerDomain};
+pub(crate) use pieces::MaxPerDomain;
 pub(crate) use replicas::{MinDomains, Search, best_goal};

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use strew_core::StorageType::{Disk, Ssd};
 use strew_core::{Balance, Given, Placer, Request, Shape, Space, Target, TypeSet};
 
-use crate::call::{Call, Policy};
+use crate::call::{Call, Policy, nodes_of};
 use crate::random::{Dice, cases};
 use crate::world::{Node, World, racks, settings};
 
@@ -104,7 +104,7 @@ fn draws_keep_their_proportions_when_many_nodes_are_full_or_busy() {
 fn a_later_replica_is_drawn_by_weight_among_the_nodes_that_suit_it() {
     let spaces = (1..=9).map(|size| (100 * size, 100)).collect_vec();
     let mut nodes = sized(&spaces);
-    // The racks then weigh the same, so that none is rationed.
+    // The racks then weigh the same, so that none has a share limit.
     (nodes[0].weight, nodes[1].weight) = (Some(7.0), Some(2.5));
     let world = World::new(settings("rack", Balance::Capacity), nodes);
     let call = |shape| Call { chosen: vec![(0, Disk)], ..Call::new(shape, 1) };
@@ -206,4 +206,82 @@ fn no_layout_fills_less_evenly_than_under_uniform() {
             }
         }
     });
+}
+
+/// How many replicas each node got, against its share of the free space.
+struct Load {
+    counts: Vec<f64>,
+    shares: Vec<f64>,
+}
+
+impl Load {
+    fn new(world: &World) -> Self {
+        let free = world.nodes.iter().map(|node| node.space[Disk as usize].unwrap().free as f64);
+        let total: f64 = free.clone().sum();
+        Self { counts: vec![0.0; world.nodes.len()], shares: free.map(|f| f / total).collect() }
+    }
+
+    /// The hottest node's multiple of its share, after taking this many standard deviations off.
+    fn hottest(&self, deviations: f64) -> f64 {
+        let total: f64 = self.counts.iter().sum();
+        let each = self.counts.iter().zip(&self.shares);
+        each.map(|(n, share)| (n - deviations * n.sqrt()) / (share * total)).fold(0.0, f64::max)
+    }
+}
+
+/// Writes blocks from outside, and repairs each after the loss of a random replica.
+fn written_and_repaired(world: &World, shape: Shape, size: usize) -> ([Load; 2], Vec<Vec<usize>>) {
+    let ([mut writes, mut repairs], mut damaged) = ([world; 2].map(Load::new), Vec::new());
+    let mut placer = Placer::new(3);
+    for block in 0..DRAWS {
+        let mut copies = Call::new(shape, size).place(world, &mut placer).picks;
+        copies.iter().for_each(|&(node, _)| writes.counts[node] += 1.0);
+        copies.remove(block % size);
+        let writer = Some(copies[block / size % (size - 1)].0);
+        damaged.push(nodes_of(&copies));
+        let repair = Call { chosen: copies, writer, ..Call::new(shape, 1) };
+        repairs.counts[repair.place(world, &mut placer).picks[0].0] += 1.0;
+    }
+    ([writes, repairs], damaged)
+}
+
+#[track_caller]
+fn assert_no_node_is_hot(levels: &str, nodes: Vec<Node>, shape: Shape, size: usize) {
+    let world = World::new(settings(levels, Balance::Capacity), nodes);
+    let hottest = written_and_repaired(&world, shape, size).0.map(|load| load.hottest(3.0));
+    assert!(hottest.iter().all(|&times| times <= 1.25), "writes and repairs: {hottest:?}");
+}
+
+/// Racks that each have hosts with these numbers of nodes.
+fn hosts(racks: usize, sizes: &[usize]) -> Vec<Node> {
+    let host = |(rack, (host, &size))| {
+        let host = Some(format!("h{rack}-{host}"));
+        vec![Node { host, ..Node::at(format!("/r{rack}")) }; size]
+    };
+    (0..racks).cartesian_product(sizes.iter().enumerate()).flat_map(host).collect()
+}
+
+#[test]
+fn a_small_host_beside_a_large_one_gets_its_share_and_fills_evenly() {
+    assert_no_node_is_hot("rack", hosts(10, &[12, 2]), Shape::RackAware, 3);
+    let nodes = hosts(10, &[12, 2]).into_iter().map(|node| node.offering(&[Disk], 2000));
+    let least = [(Balance::Capacity, 80.0), (Balance::Space, 80.0), (Balance::Uniform, 30.0)];
+    assert_fills("hosts of 12 and 2", &nodes.collect_vec(), least);
+}
+
+#[test]
+fn an_unmapped_node_in_a_rack_of_one_host_gets_its_share() {
+    let mut nodes = hosts(5, &[40]);
+    nodes[0].host = None;
+    assert_no_node_is_hot("rack", nodes, Shape::RackAware, 3);
+}
+
+#[test]
+fn a_node_in_a_mistyped_zone_gets_its_share_of_pieces() {
+    for (zones, size) in [(2, 9), (4, 5)] {
+        let location = |node: usize| format!("/z{}/r{}", node / 10 % zones, node / 10);
+        let mut nodes = (0..200).map(|node| Node::at(location(node))).collect_vec();
+        nodes[0].location = "/zO/r0".into();
+        assert_no_node_is_hot("zone,rack", nodes, Shape::ErasureCoded, size);
+    }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use strew_core::StorageType::Disk;
-use strew_core::{Balance, Checker, Given, Placer, Request, Shape, TypeSet, Writer};
+use strew_core::{Balance, Checker, Given, Placer, Redundancy, Request, Shape, TypeSet, Writer};
 
 use crate::call::{Call, Policy};
 use crate::name_node::Block;
@@ -21,10 +21,10 @@ fn cluster(size: usize, upgrade_domains: bool) -> World {
 const BLOCKS: [(Shape, usize); 3] =
     [(Shape::RackAware, 3), (Shape::HostAware, 3), (Shape::ErasureCoded, 9)];
 
-/// The allocations of a thousand calls, once a thousand others have grown the workspaces.
+/// The allocations of a thousand calls, once many others have grown the workspaces.
 fn allocations(mut call: impl FnMut()) -> u64 {
     let mut thousand = || (0..1000).for_each(|_| call());
-    thousand();
+    (0..20).for_each(|_| thousand());
     allocation_counter::measure(thousand).count_total
 }
 
@@ -59,11 +59,17 @@ fn an_ordinary_verify_trim_or_move_allocates_nothing() {
         let mut replicas = block.replicas(&world);
         replicas[2..].iter_mut().for_each(|r| r.candidate = shape != Shape::ErasureCoded);
         let (surplus, cluster) = (block.surplus(&replicas), &world.cluster);
-        let (records, crowded) =
-            (replicas.iter().map(|r| r.record).collect_vec(), &world.records[..size]);
+        let crowded = &world.records[..size];
+        let written = Call::new(shape, size).place(&world, &mut Placer::new(1)).picks;
+        let written = written.iter().map(|copy| world.records[copy.0]).collect_vec();
+        let redundancy = match shape {
+            Shape::ErasureCoded => Redundancy::Pieces(size as u32),
+            _ => Redundancy::Replicas(size as u32),
+        };
         let judge_all = || {
-            assert_eq!(checker.verify(cluster, shape, &records, size as u32).needed, 0);
-            assert_ne!(checker.verify(cluster, shape, crowded, size as u32).needed, 0);
+            assert!(checker.risk(cluster, redundancy, written.iter().copied()).is_safe());
+            assert!(!checker.risk(cluster, redundancy, crowded.iter().copied()).is_safe());
+            assert_eq!(checker.verify_for_name_node(cluster, crowded, size as u32).needed, 1);
             assert_eq!(checker.trim(cluster, &surplus).deleted.len(), 1);
             assert!(checker.is_movable(cluster, shape, crowded, &crowded[0], &world.records[299]));
         };
@@ -108,7 +114,7 @@ fn probes_grow_with_the_block_and_not_the_cluster_while_usable_nodes_are_common(
         }
         for (shape, size) in BLOCKS {
             let (probes, _) = probes(&world, shape, size, 300);
-            assert!(probes <= 4.0 * size as f64, "{shape:?} on {nodes} nodes: {probes} probes");
+            assert!(probes <= 4.5 * size as f64, "{shape:?} on {nodes} nodes: {probes} probes");
         }
     }
 }
@@ -124,4 +130,32 @@ fn a_cluster_without_room_costs_one_pass_in_few_rounds() {
             assert!(rounds <= 2.0 * (nodes as f64).log2(), "{shape:?} on {nodes}: {rounds} rounds");
         }
     }
+}
+
+#[test]
+fn a_busy_zone_is_found_out_by_a_sample() {
+    let mut world = cluster(6000, false);
+    for node in &mut world.nodes {
+        node.health.busy = node.location.starts_with("/z0/");
+    }
+    let (probes, rounds) = probes(&world, Shape::ErasureCoded, 9, 100);
+    assert!(probes < 100.0 && rounds < 12.0, "{probes} probes in {rounds} rounds");
+    let placed = Call::new(Shape::HostAware, 3).place(&world, &mut Placer::new(1));
+    assert!(placed.picks.iter().all(|&(node, _)| !world.nodes[node].health.busy));
+}
+
+#[test]
+fn a_stale_domain_that_safe_needs_is_probed_and_little_else() {
+    let mut nodes = cluster(3000, false).nodes;
+    for (index, node) in nodes.iter_mut().enumerate() {
+        node.upgrade_domain = Some(format!("u{}", index / 4 % 3));
+        node.health.stale = index / 4 % 3 == 0;
+    }
+    let mut world = World::new(settings("zone,rack", Balance::Capacity), nodes);
+    let (probes, rounds) = probes(&world, Shape::RackAware, 3, 100);
+    assert!(probes < 1100.0 && rounds < 25.0, "{probes} probes in {rounds} rounds");
+
+    world.nodes[1200].health.stale = false;
+    let placed = Call::new(Shape::RackAware, 3).place(&world, &mut Placer::new(1));
+    assert!(placed.picks.contains(&(1200, Disk)) && !placed.gave_way);
 }

@@ -1,6 +1,5 @@
 //! What an operator is told.
 
-use itertools::Itertools;
 use strew_core::StorageType::Archive;
 use strew_core::{Balance, Cause, Checks, Given, Placer, Request, Service, Shape, TypeSet};
 

@@ -1,13 +1,12 @@
 //! Targets on random clusters, against the oracle.
 
-use strew_core::{
-    Checker, Cluster, Given, NodeSpec, NodeStatus, Placer, Request, Service, Settings, Shape,
-    Target,
-};
+use itertools::Itertools;
+use strew_core::{Balance, Placer, Service, Shape};
 
-use crate::call::nodes_of;
+use crate::call::{Call, nodes_of};
 use crate::oracle::{self, Pool};
 use crate::random::cases;
+use crate::world::{World, racks, settings};
 
 fn follows_the_rule(shape: Shape) {
     cases(3000, |dice| {
@@ -20,8 +19,15 @@ fn follows_the_rule(shape: Shape) {
                 panic!("{fault}\n{}", story());
             }
             assert_eq!(placed.short, placed.picks.len() < call.count, "{}", story());
-            let pipeline = oracle::pipeline(&world, &call, &placed.picks);
-            assert_eq!(placed.pipeline, pipeline, "{}", story());
+            let (mut ours, mut theirs) =
+                (placed.pipeline.clone(), oracle::pipeline(&world, &call, &placed.picks));
+            // Share limits may reorder a group, which the test of small files covers.
+            if shape == Shape::ErasureCoded && world.cluster.settings().balance != Balance::Uniform
+            {
+                ours.sort();
+                theirs.sort();
+            }
+            assert_eq!(ours, theirs, "{}", story());
             dice.afflict(&mut world);
         }
     });
@@ -67,40 +73,22 @@ fn a_write_gives_way_exactly_when_it_misses_safe_and_never_at_full_strength() {
     });
 }
 
+/// Racks of 14 nodes, or of very different sizes, so that share limits overrule the shape.
 #[test]
-fn the_pieces_that_a_small_file_uses_pass_verify() {
+fn the_pieces_that_a_small_file_uses_are_the_most_evenly_spread_of_the_group() {
     let schemes = [(6, 3), (10, 4), (3, 2), (2, 1)];
-    for (racks, (data, parity)) in itertools::iproduct!(1..=15, schemes) {
-        let names: Vec<_> = (0..racks * 14).map(|node| format!("/rack{}", node % racks)).collect();
-        let spec = |location| NodeSpec { location, ..NodeSpec::default() };
-        let nodes: Vec<_> = names.iter().map(|name| spec(name.as_str())).collect();
-        let cluster = Cluster::new(&Settings::default(), &Default::default(), &nodes);
-        let (mut placer, shape) = (Placer::new(racks), Shape::ErasureCoded);
-        let request = Request::new(shape, (data + parity) as u32);
-        let group =
-            placer.place(&cluster, &request, Given::default(), |_| NodeStatus::HEALTHY).pipeline;
-        for cells in 1..=data {
-            let used = group[..cells].iter().chain(&group[data..]).map(|target| match target {
-                Target::New(node, _) => cluster.record(*node),
-                Target::Chosen(_) => unreachable!("the group is new"),
-            });
-            let verdict = Checker::default().verify(&cluster, shape, used, (cells + parity) as u32);
-            assert_eq!(verdict.needed, 0, "{cells} cells of {data}+{parity} on {racks} racks");
+    for (count, (data, parity), even) in itertools::iproduct!(1..=15, schemes, [true, false]) {
+        let sizes = (0..count).map(|rack| if even { 14 } else { 40 >> (rack % 4) }).collect_vec();
+        let world = World::new(settings("rack", Balance::Capacity), racks(&sizes));
+        let (mut placer, rack) = (Placer::new(1), &world.tree.rack);
+        for _ in 0..20 {
+            let call = Call::new(Shape::ErasureCoded, data + parity);
+            let group = nodes_of(&call.place(&world, &mut placer).pipeline);
+            for cells in 1..=data {
+                let used = [&group[..cells], &group[data..]].concat();
+                let most = rack.distinct(&group).min(used.len());
+                assert_eq!(rack.distinct(&used), most, "{cells} cells of {group:?} on {sizes:?}");
+            }
         }
     }
-}
-
-#[test]
-fn verify_asks_for_the_fewest_replicas_that_would_do() {
-    cases(3000, |dice| {
-        let world = dice.world();
-        for shape in Shape::ALL {
-            let size = dice.size(shape);
-            let held = dice.between(0, size + 1);
-            let holders = dice.some(0..world.nodes.len(), held);
-            let needed = world.verify(shape, &holders, size).needed as usize;
-            let fewest = oracle::needed(&world, shape, &holders, size);
-            assert_eq!(needed, fewest, "{world}\n{shape:?}, {size} expected, on {holders:?}");
-        }
-    });
 }

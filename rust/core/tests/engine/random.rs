@@ -55,8 +55,8 @@ impl Dice {
         format!("{prefix}{}", self.between(0, count - 1).min(self.between(0, count)))
     }
 
-    /// Up to twelve healthy nodes, then two outside the topology. Working out a cluster's
-    /// rations takes thousands of placements, so few are given weights that need them.
+    /// Up to twelve healthy nodes, then two outside the topology. Most weigh their nodes alike,
+    /// since the oracle cannot check the shape where share limits may overrule it.
     pub fn world(&mut self) -> World {
         let (levels, parts) = self.one_of(&[
             ("rack", "r"),
@@ -73,7 +73,7 @@ impl Dice {
             ("zone,rack", "r"),
         ]);
         let weighted = self.one_of(&[Balance::Capacity, Balance::Space]);
-        let balance = if self.chance(0.01) { weighted } else { Balance::Uniform };
+        let balance = if self.chance(0.25) { weighted } else { Balance::Uniform };
         let mut settings = settings(levels, balance);
         settings.upgrade_domains = self.one_of(&[2, 3, 3, 3, 4]);
         settings.verify = if self.chance(0.1) { Verify::Racks } else { Verify::All };

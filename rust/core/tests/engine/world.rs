@@ -6,8 +6,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use strew_core::StorageType::Disk;
 use strew_core::{
-    Balance, Checker, Checks, Cluster, NodeId, NodeRecord, NodeSpec, NodeStatus, Probe, Service,
-    Settings, Shape, Space, StorageType, TypeSet, Verdict,
+    Balance, Checker, Checks, Cluster, NodeId, NodeRecord, NodeSpec, NodeStatus, Probe, Redundancy,
+    Service, Settings, Shape, Space, StorageType, TypeSet,
 };
 use strew_host_map::HostMap;
 
@@ -123,7 +123,8 @@ impl World {
             let host = node.host.as_deref().unwrap_or("<none>");
             format!("{name} {host} {}", node.weight.unwrap_or(1.0))
         });
-        let map = Arc::new(HostMap::parse(lines.join("\n").as_bytes()).unwrap());
+        let text = Some(lines.join("\n")).filter(|text| !text.is_empty());
+        let map = Arc::new(text.map(|t| HostMap::parse(t.as_bytes()).unwrap()).unwrap_or_default());
         let (tree, cluster) = (Tree::new(settings, &nodes), Cluster::new(&settings, &map, &[]));
         let mut world = Self { nodes, cluster, tree, records: Vec::new(), names, ids: Vec::new() };
         world.refresh();
@@ -177,9 +178,14 @@ impl World {
         }
     }
 
-    pub fn verify(&self, shape: Shape, holders: &[usize], expected: usize) -> Verdict {
-        let records = holders.iter().map(|&node| &self.records[node]);
-        Checker::default().verify(&self.cluster, shape, records, expected as u32)
+    /// Whether the engine finds a block of this size safe on these nodes.
+    pub fn is_safe(&self, shape: Shape, holders: &[usize], size: usize) -> bool {
+        let redundancy = match shape {
+            Shape::ErasureCoded => Redundancy::Pieces(size as u32),
+            _ => Redundancy::Replicas(size as u32),
+        };
+        let records = holders.iter().map(|&node| self.records[node]);
+        Checker::default().risk(&self.cluster, redundancy, records).is_safe()
     }
 }
 

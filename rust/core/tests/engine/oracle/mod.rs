@@ -8,5 +8,5 @@ mod tree;
 
 pub use judging::{is_movable, without, worth};
 pub use rule::{check_picks, pipeline};
-pub use safety::{Pool, needed};
+pub use safety::Pool;
 pub use tree::Tree;

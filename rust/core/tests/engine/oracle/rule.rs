@@ -36,8 +36,6 @@ struct Replay<'a> {
     /// The replicas that make up the shape: all but the favored ones.
     shaped: Vec<usize>,
     lacking: Vec<StorageType>,
-    /// The locations that a group owes verify, before or after this call.
-    locations: usize,
 }
 
 /// Finds the first pick that breaks the rule, or a node that a short result left out.
@@ -50,11 +48,7 @@ pub fn check_picks(world: &World, call: &Call, picks: &[Copy]) -> Result<(), Str
 fn replay(world: &World, call: &Call, picks: &[Copy], outdo: bool) -> Result<(), String> {
     let (block, lacking) = (nodes_of(&call.chosen), call.wanted());
     let pool = Pool::new(world, &[&lacking, call.fallbacks()].concat());
-    let locations = match call.shape {
-        Shape::ErasureCoded => pool.caps(block.len()).1.max(pool.caps(call.total()).1),
-        _ => 0,
-    };
-    let mut replay = Replay { world, call, pool, shaped: block.clone(), block, lacking, locations };
+    let mut replay = Replay { world, call, pool, shaped: block.clone(), block, lacking };
     let (safest, is_safe) = replay.safest(outdo);
     if picks.len() != safest[0].len() {
         return Err(format!("there should be {} targets", safest[0].len()));
@@ -123,9 +117,9 @@ impl Replay<'_> {
         (best, healthy && is_safe)
     }
 
-    fn least_crowded(&self, mut sets: Vec<Vec<usize>>) -> (Vec<Vec<usize>>, bool) {
-        let Self { world, call, pool, .. } = self;
-        let (caps, _) = pool.caps(call.total());
+    fn least_crowded(&self, sets: Vec<Vec<usize>>) -> (Vec<Vec<usize>>, bool) {
+        let Self { call, pool, .. } = self;
+        let caps = pool.caps(call.total());
         let over = |set: &Vec<usize>| -> Score {
             // If stale nodes are needed, every other node is taken: only they are a choice.
             let stale = self.stale(set);
@@ -133,22 +127,7 @@ impl Replay<'_> {
             let crowding = pool.crowding(&self.with(set), among, call.total());
             std::array::from_fn(|level| crowding[level].saturating_sub(caps[level]))
         };
-        let used = |set: &[usize]| world.tree.location.distinct(&self.with(set));
-        let most = |sets: &[Vec<usize>], sure: bool| {
-            let each =
-                |set: &Vec<_>| if sure { used(&pool.on_whole_hosts(set)) } else { used(set) };
-            sets.iter().map(each).max().unwrap().min(self.locations)
-        };
-        // The NameNode drops a repair that brings verify no nearer, so there locations come first.
-        let owed =
-            if call.chosen.is_empty() { 0..=0 } else { most(&sets, true)..=most(&sets, false) };
-        let mut best = Vec::new();
-        for owed in owed {
-            sets.retain(|set| used(set) >= owed);
-            let least = sets.iter().cloned().min_set_by_key(over);
-            let promised = most(&least, true);
-            best.extend(least.into_iter().filter(|set| used(set) >= promised));
-        }
+        let best = sets.into_iter().min_set_by_key(over);
         let is_safe = best.iter().all(|set| over(set) == [0; 4]);
         (best, is_safe)
     }
@@ -161,17 +140,11 @@ impl Replay<'_> {
         set.iter().copied().filter(|&node| self.world.nodes[node].health.stale).collect()
     }
 
-    /// Where a block cannot be made safe, the picks that help it most may come first. So may a
-    /// location that a group owes, and its repair may pass over a host that lies in two.
+    /// Where a block cannot be made safe, the picks that help it most may come first.
     fn may_go_first(&self, node: usize, rival: usize, is_safe: bool) -> bool {
         let (tree, block) = (&self.world.tree, &self.block);
         let emptier = |by: &Grouping| by.beside(node, block) < by.beside(rival, block);
-        let is_owed = |node| {
-            tree.location.beside(node, block) == 0 && tree.location.distinct(block) < self.locations
-        };
-        let repair = !self.call.chosen.is_empty();
-        (!is_safe && tree.levels().into_iter().any(emptier))
-            || (is_owed(node) && (!is_owed(rival) || (repair && tree.is_split(rival))))
+        !is_safe && tree.levels().into_iter().any(emptier)
     }
 
     fn faults(&self, node: usize) -> Faults {
@@ -268,11 +241,6 @@ pub fn pipeline(world: &World, call: &Call, picks: &[Copy]) -> Vec<Copy> {
         let last = stops.last().map_or(writer.unwrap_or(all[0].0), |stop| stop.0);
         let nearest = rest.iter().position_min_by_key(|stop| tree.distance(last, stop.0));
         stops.push(rest.remove(nearest.unwrap()));
-    }
-    if call.shape == Shape::ErasureCoded && !call.with_chosen {
-        let is_new = |stop: &Copy| tree.location.beside(stop.0, &nodes_of(&call.chosen)) == 0;
-        let first = stops.iter().position(is_new).map(|index| stops.remove(index));
-        stops.splice(..0, first);
     }
     stops
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use strew_core::StorageType::{self, Archive, Disk, Nvdimm, Provided, Ssd};
-use strew_core::{Level, Shape, Verify};
+use strew_core::{Level, Shape};
 
 use super::tree::Grouping;
 use crate::world::World;
@@ -89,11 +89,11 @@ impl<'w> Pool<'w> {
         if shape != Shape::ErasureCoded {
             return self.is_safe(block, block.len());
         }
-        let (caps, _) = self.caps(block.len());
+        let caps = self.caps(block.len());
         self.crowding(block, block, block.len()).into_iter().zip(caps).all(|(has, cap)| has <= cap)
     }
 
-    /// Whether a block of replicas is safe, whatever verify has been told to demand.
+    /// Whether a block of replicas is safe.
     pub fn is_safe(&self, block: &[usize], size: usize) -> bool {
         let goal = self.goal(size);
         self.spread(block, goal) == goal
@@ -109,58 +109,8 @@ impl<'w> Pool<'w> {
         [host.max(size / 3), zone, fullest(&tree.rack), host]
     }
 
-    /// The least crowding of a group, and the most locations that it is then sure of.
-    pub fn caps(&self, size: usize) -> (Score, usize) {
-        let best = self.layouts(size).min_set_by_key(|block| self.crowding(block, block, size));
-        let locations =
-            |block: &Vec<_>| self.world.tree.location.distinct(&self.on_whole_hosts(block));
-        (self.crowding(&best[0], &best[0], size), best.iter().map(locations).max().unwrap())
+    /// The least crowding that a group can have.
+    pub fn caps(&self, size: usize) -> Score {
+        self.layouts(size).map(|block| self.crowding(&block, &block, size)).min().unwrap()
     }
-
-    /// A host that lies in two locations promises neither.
-    pub fn on_whole_hosts(&self, nodes: &[usize]) -> Vec<usize> {
-        nodes.iter().copied().filter(|&node| !self.world.tree.is_split(node)).collect()
-    }
-
-    fn needed(&self, shape: Shape, holders: &[usize], size: usize) -> usize {
-        let (tree, settings) = (&self.world.tree, self.world.cluster.settings());
-        if shape == Shape::ErasureCoded {
-            return self.caps(size).1.saturating_sub(tree.location.distinct(holders));
-        }
-        let mut goal = self.goal(size);
-        if settings.verify == Verify::Racks || tree.misfit {
-            goal = [0, goal[1], 0, 0];
-        }
-        // A repair is not told the size, and makes the larger block as safe as it can.
-        let would_do = |&count: &usize| {
-            let aim = if count == 0 { goal } else { self.goal(size.max(holders.len() + count)) };
-            let repairs =
-                self.layouts(count).map(|more| self.spread(&[holders, &more].concat(), aim));
-            repairs.max().unwrap().into_iter().zip(goal).all(|(reached, goal)| reached >= goal)
-        };
-        let fewest = (0..=self.nodes.len()).find(would_do).unwrap();
-        // A host that only a surplus replica adds is no progress, where a repair could stop at it.
-        let spare_hosts = self.goal(holders.len())[0].saturating_sub(self.goal(size)[0]);
-        let lacks = goal.into_iter().zip(self.spread(holders, goal)).map(|(goal, has)| goal - has);
-        match lacks.max().unwrap() {
-            lacks @ 1.. if self.is_crossed(holders) => fewest.max(lacks + spare_hosts),
-            _ => fewest,
-        }
-    }
-
-    /// Whether domains may cut across each other.
-    fn is_crossed(&self, holders: &[usize]) -> bool {
-        let World { tree, nodes, .. } = self.world;
-        tree.knows(Level::UpgradeDomain)
-            || self.world.members().any(|node| tree.is_split(node))
-            || holders.iter().any(|&node| nodes[node].outside)
-    }
-}
-
-/// The fewest new replicas with which a repair would do under any storage policy; or none, if
-/// the block is safe under one.
-pub fn needed(world: &World, shape: Shape, holders: &[usize], size: usize) -> usize {
-    let pools = Pool::possible(world, holders);
-    let each = pools.iter().map(|pool| pool.needed(shape, holders, size)).collect_vec();
-    if each.contains(&0) { 0 } else { each.into_iter().max().unwrap() }
 }

@@ -4,10 +4,13 @@
 //! location, then the mapped host within that location. Last come two groupings that may cut
 //! across the tree: the mapped host as a whole, and the upgrade domain. A cluster has only the
 //! columns that it needs, so a plain one has two.
+//!
+//! A node at `/z1/r4`, on the mapped host `h7` and in upgrade domain `u2`, has the row
+//! `node, /z1, /z1/r4, /z1/r4//h7, h7, u2`.
 
 use std::fmt;
 
-use super::{NodeSpec, Service};
+use super::node::{NodeSpec, Service};
 use crate::{Levels, TypeSet};
 
 /// Locations deeper than this have their first parts read as one.
@@ -36,7 +39,7 @@ impl DomainId {
     }
 }
 
-/// A kind of failure domain, in the order in which they hold: the last gives way first.
+/// A kind of failure domain, in order of priority: where they conflict, the last gives way first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
     /// A physical machine.
@@ -58,11 +61,17 @@ impl Level {
 
 impl fmt::Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["host", "rack", "zone", "upgrade domain"][*self as usize])
+        f.write_str(match self {
+            Self::Host => "host",
+            Self::Rack => "rack",
+            Self::Zone => "zone",
+            Self::UpgradeDomain => "upgrade domain",
+        })
     }
 }
 
-/// An enum rather than a number, so that the compiler knows that it is in range.
+/// An index into a record's domains. It is an enum rather than a number,
+/// so that the compiler knows that it is in range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[rustfmt::skip]
 pub(crate) enum Column { #[default] C0, C1, C2, C3, C4, C5, C6, C7, C8, C9 }
@@ -71,7 +80,6 @@ impl Column {
     pub const NODE: Self = Self::C0;
     /// The widest tier of the tree.
     pub const TOP: Self = Self::C1;
-    pub const LAST: Self = Self::C9;
     const ALL: &[Self; COLUMNS] = {
         use Column::*;
         &[C0, C1, C2, C3, C4, C5, C6, C7, C8, C9]
@@ -163,7 +171,12 @@ impl Columns {
             width,
             location: Column::at(depth),
             last_tier,
-            levels: [host, Column::at(rack), zone, upgrade_domain],
+            levels: Level::ALL.map(|level| match level {
+                Level::Host => host,
+                Level::Rack => Column::at(rack),
+                Level::Zone => zone,
+                Level::UpgradeDomain => upgrade_domain,
+            }),
             location_may_be_host: depth > 1 && levels == Levels::default(),
             named_hosts: levels.host,
         }

@@ -1,47 +1,37 @@
-//! The mirror: an immutable picture of what changes slowly in a cluster.
-
-mod names;
-mod node;
-mod record;
-mod sampler;
-mod unmirrored;
-mod weights;
+//! The tree of failure domains, built from the nodes' descriptions.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use once_cell::race::OnceBox;
-
-use names::Names;
-pub use node::{NodeSpec, Service, Space};
-pub(crate) use record::{COLUMNS, Column, Columns};
-pub use record::{DomainId, Level, NodeId, NodeRecord};
-pub(crate) use sampler::{WeightedSampler, below};
-pub use unmirrored::{Client, UnmirroredNodes};
-
-use crate::safety::{self, EligibleNodes};
-use crate::{Settings, StorageType, TypeSet};
 use strew_host_map::{Entry, HostMap};
+
+use super::names::Names;
+use super::node::NodeSpec;
+use super::node_set::{NodeSet, SparseNodeSet};
+use super::record::{COLUMNS, Column, Columns, DomainId, Level, NodeId, NodeRecord};
+use super::sampler::WeightedSampler;
+use super::weights;
+use crate::{Settings, StorageType, TypeSet};
 
 /// The tree, each node's storage types and its weight.
 ///
-/// Nodes are numbered in tree order, so every host, rack and zone is a stretch of ids.
+/// Nodes are numbered in tree order, so every host, rack and zone is a range of ids.
 #[derive(Debug)]
-pub struct Cluster {
+pub struct Topology {
     pub(crate) settings: Settings,
     pub(crate) columns: Columns,
     pub(crate) records: Vec<NodeRecord>,
-    /// For each domain, the shortest stretch of ids that holds its nodes.
+    /// For each domain, the shortest range of ids that holds its nodes.
     pub(crate) spans: Vec<Range<u32>>,
     /// How many domains each column has, in service or not.
     pub(crate) domains: [u32; COLUMNS],
     /// The types that some node offers, decommissioning ones aside.
     pub(crate) types: TypeSet,
-    /// The sets of types that a storage policy can confine a block to here.
-    pub(crate) confinements: Vec<TypeSet>,
     /// Some host or upgrade domain cuts across the tree.
     pub(crate) crossed: bool,
+    /// Some host has nodes in two locations.
+    pub(crate) split_hosts: bool,
     /// Some location has fewer parts than the named levels.
     pub(crate) misfit: bool,
     /// The nodes for which a host map that is in use has no host.
@@ -49,16 +39,16 @@ pub struct Cluster {
     /// Each node's capacity by storage type.
     pub(crate) capacities: [Vec<u64>; StorageType::COUNT],
     samplers: [WeightedSampler; StorageType::COUNT],
-    eligible_by_types: [OnceBox<EligibleNodes>; TypeSet::COUNT],
+    /// The nodes of each domain that cuts across the tree.
+    scattered: HashMap<DomainId, SparseNodeSet>,
     sources: Vec<u32>,
     labels: Vec<Box<str>>,
-    names: Names,
+    pub(super) names: Names,
     pub(crate) map: Arc<HostMap>,
 }
 
-impl Cluster {
-    /// Mirrors these nodes.
-    pub fn new(settings: &Settings, map: &Arc<HostMap>, nodes: &[NodeSpec<'_>]) -> Self {
+impl Topology {
+    pub(crate) fn new(settings: &Settings, map: &Arc<HostMap>, nodes: &[NodeSpec<'_>]) -> Self {
         let entries: Vec<_> = nodes.iter().map(|node| lookup(map, node)).collect();
         let mapped_host = |source: usize| entries[source].as_ref().and_then(|entry| entry.host);
         let hosts = hosts(settings, nodes, (0..nodes.len()).map(mapped_host).collect());
@@ -104,18 +94,19 @@ impl Cluster {
             if types.contains(storage) { capacities.collect() } else { Vec::new() }
         });
 
-        let has_map = settings.has_host_map || !map.is_empty();
+        let split_hosts = records.iter().any(|record| record.split_host);
         Self {
             settings: *settings,
-            crossed: columns.has(Level::UpgradeDomain)
-                || records.iter().any(|record| record.split_host),
+            crossed: columns.has(Level::UpgradeDomain) || split_hosts,
+            split_hosts,
             misfit: depths.min().is_some_and(|parts| parts.max(1) < settings.levels.parts()),
             unmapped: (records.iter().map(NodeRecord::node))
-                .filter(|node| has_map && mapped_host(sources[node.index()] as usize).is_none())
+                .filter(|node| {
+                    map.is_in_use() && mapped_host(sources[node.index()] as usize).is_none()
+                })
                 .collect(),
             labels: records.iter().map(|record| spec(record.node()).label().into()).collect(),
-            confinements: safety::confinements(types),
-            eligible_by_types: std::array::from_fn(|_| OnceBox::new()),
+            scattered: scattered(&records, &columns, &spans),
             map: Arc::clone(map),
             columns,
             records,
@@ -129,14 +120,14 @@ impl Cluster {
         }
     }
 
-    /// Other nodes, under the same settings and host map.
-    pub fn with_nodes(&self, nodes: &[NodeSpec<'_>]) -> Self {
-        Self::new(&self.settings, &self.map, nodes)
-    }
-
     /// The settings.
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// The host map that it was built with.
+    pub fn host_map(&self) -> &Arc<HostMap> {
+        &self.map
     }
 
     /// The nodes that the host map, if there is one, gives no host.
@@ -169,7 +160,7 @@ impl Cluster {
         &self.labels[node.index()]
     }
 
-    /// A node's site.
+    /// A node's domains and storage types.
     #[inline]
     pub fn record(&self, node: NodeId) -> &NodeRecord {
         &self.records[node.index()]
@@ -180,7 +171,7 @@ impl Cluster {
         self.columns.has(level)
     }
 
-    /// A site's domain at one level. Where the level is not known, each node is its own.
+    /// A node's domain at one level. Where the level is not known, each node is its own.
     pub fn domain(&self, record: &NodeRecord, level: Level) -> DomainId {
         record.domain(self.columns.column(level))
     }
@@ -190,7 +181,7 @@ impl Cluster {
         self.names.name(domain)
     }
 
-    /// A site's node and place, quoted for a log line.
+    /// A node's label and location, quoted for a log line.
     pub(crate) fn describe(&self, record: &NodeRecord) -> String {
         let place =
             self.domain_name(record.domain(self.columns.location)).unwrap_or("another rack");
@@ -227,12 +218,48 @@ impl Cluster {
         &self.samplers[storage as usize]
     }
 
-    /// The nodes that count towards Safe for a block on these types.
+    /// The shortest range of ids that holds a mirrored node's domain.
     #[inline]
-    pub(crate) fn eligible(&self, types: TypeSet) -> &EligibleNodes {
-        let types = types & self.types;
-        self.eligible_by_types[types.index()]
-            .get_or_init(|| Box::new(EligibleNodes::new(self, types)))
+    pub(crate) fn span(&self, record: &NodeRecord, column: Column) -> &Range<u32> {
+        &self.spans[record.domain(column).index()]
+    }
+
+    /// The first node of each of a column's domains that starts within a range of ids.
+    pub(crate) fn domains_in(
+        &self,
+        span: Range<u32>,
+        column: Column,
+    ) -> impl Iterator<Item = &NodeRecord> {
+        let (in_tree, mut next) = (column <= self.columns.last_tier, span.start);
+        std::iter::from_fn(move || {
+            while next < span.end {
+                let (node, record) = (next, &self.records[next as usize]);
+                let domain = self.span(record, column);
+                next = if in_tree { domain.end } else { node + 1 };
+                if domain.start == node {
+                    return Some(record);
+                }
+            }
+            None
+        })
+    }
+
+    /// Puts a domain's nodes into a set, or takes them out. One outside the mirror has none.
+    #[inline]
+    pub(crate) fn set_domain(
+        &self,
+        set: &mut NodeSet,
+        domain: DomainId,
+        column: Column,
+        member: bool,
+    ) {
+        if column > self.columns.last_tier
+            && let Some(nodes) = self.scattered.get(&domain)
+        {
+            set.set_sparse(nodes, member);
+        } else if let Some(span) = self.spans.get(domain.index()) {
+            set.set_span(span, member);
+        }
     }
 }
 
@@ -261,7 +288,7 @@ fn hosts<'a>(
     hosts
 }
 
-/// Gives sorted sites their ids. Returns each domain's span and each column's count of domains.
+/// Gives sorted records their ids. Returns each domain's span and each column's count of domains.
 fn number(
     records: &mut [NodeRecord],
     columns: &Columns,
@@ -286,4 +313,20 @@ fn number(
         }
     }
     (spans, domains)
+}
+
+fn scattered(
+    records: &[NodeRecord],
+    columns: &Columns,
+    spans: &[Range<u32>],
+) -> HashMap<DomainId, SparseNodeSet> {
+    let (mut scattered, column) = (HashMap::default(), columns.column(Level::UpgradeDomain));
+    for record in records {
+        let host = record.split_host.then(|| record.domain(columns.column(Level::Host)));
+        let upgrade_domain = Some(record.domain(column)).filter(|d| spans[d.index()].len() > 1);
+        for domain in host.into_iter().chain(upgrade_domain) {
+            scattered.entry(domain).or_insert_with(SparseNodeSet::default).push(record.node());
+        }
+    }
+    scattered
 }

@@ -1,8 +1,9 @@
 //! Machines that the mirror does not hold: clients, and DataNodes that have left or just joined.
 
 use super::names::Names;
-use super::record::Column;
-use super::{Cluster, Level, NodeId, NodeRecord, NodeSpec};
+use super::node::NodeSpec;
+use super::record::{Column, Level, NodeId, NodeRecord};
+use super::tree::Topology;
 
 /// The DataNodes that a client stands near.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,23 +14,23 @@ pub struct Client {
     pub rack: Option<NodeId>,
 }
 
-/// Gives sites to DataNodes outside a cluster, so that they are judged by their own locations.
-/// Use one for all the strangers of a call: two of them may share a rack that the cluster lacks.
+/// Gives records to DataNodes outside a cluster, so that they are judged by their own locations.
+/// Use one for all such nodes of a call: two of them may share a rack that the cluster lacks.
 #[derive(Debug)]
 pub struct UnmirroredNodes<'c> {
-    cluster: &'c Cluster,
+    topology: &'c Topology,
     names: Names,
 }
 
 impl UnmirroredNodes<'_> {
-    /// The site of one such node.
+    /// The record of one such node.
     pub fn record(&mut self, spec: &NodeSpec<'_>) -> NodeRecord {
-        let cluster = self.cluster;
-        let host_at = |address| cluster.names.find(cluster.columns.column(Level::Host), address);
+        let topology = self.topology;
+        let host_at = |address| topology.names.find(topology.columns.column(Level::Host), address);
         let by_address = || Some(spec.address).filter(|&address| host_at(Some(address)).is_some());
-        let host = cluster.mapped(spec).and_then(|entry| entry.host).or_else(by_address);
-        let mut record = cluster.columns.record(spec, host, &mut String::new(), |column, name| {
-            let known = cluster.names.find(column, name);
+        let host = topology.mapped(spec).and_then(|entry| entry.host).or_else(by_address);
+        let mut record = topology.columns.record(spec, host, &mut String::new(), |column, name| {
+            let known = topology.names.find(column, name);
             known.unwrap_or_else(|| self.names.find_or_add(column, name))
         });
         record.domains[0] = self.names.find_or_add(Column::NODE, Some(&spec.label()));
@@ -38,10 +39,10 @@ impl UnmirroredNodes<'_> {
     }
 }
 
-impl Cluster {
+impl Topology {
     /// Starts a set of nodes that are not this cluster's.
     pub fn unmirrored(&self) -> UnmirroredNodes<'_> {
-        UnmirroredNodes { cluster: self, names: Names::starting_at(self.names.end()) }
+        UnmirroredNodes { topology: self, names: Names::starting_at(self.names.end()) }
     }
 
     /// Finds a client's host in the host map or its location, and its rack.

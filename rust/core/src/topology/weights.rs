@@ -1,6 +1,6 @@
 //! Each node's share of the writes.
 
-use super::Space;
+use super::node::Space;
 use crate::Balance;
 
 /// Under `space`, the most that a node gets, as a multiple of its share by capacity. Without a
