@@ -28,8 +28,10 @@ enum Call {
   GROUP("New RS-6-3 group", 20),
   REPAIR("Repair of one replica", 5),
   TRIM("Trim, 4 replicas to 3", 2),
+  TRIM_MOVED("Trim after the Mover's copy", 1),
   MOVE("isMovable", 2),
   VERIFY("Verify, 3 replicas", 1),
+  VERIFY_FAILING("Verify, a failing block", 1),
   VERIFY_GROUP("Verify, 9 pieces", 1),
   MOSTLY_FULL("90% of the nodes full", 50),
   ALL_FULL("No node has room", 1000);
@@ -65,15 +67,19 @@ enum Call {
         return policy -> i -> repair(policy, pairs.get(i), in);
       case TRIM:
         List<List<DatanodeStorageInfo>> fours = in.blocks(writer, 4);
-        return policy -> i -> trim(policy, fours.get(i));
+        return policy -> i -> trim(policy, fours.get(i), null);
+      case TRIM_MOVED:
+        List<List<DatanodeStorageInfo>> moved = in.archivedBlocks(writer);
+        return policy -> i -> trim(policy, moved.get(i), moved.get(i).get(0));
       case MOVE:
         DatanodeInfo[][] moves = holders(in.blocks(writer, 4));
         return policy ->
             i -> policy.isMovable(Arrays.asList(moves[i]), moves[i][i % 3], moves[i][3]);
       case VERIFY:
+      case VERIFY_FAILING:
       case VERIFY_GROUP:
         int size = isStriped() ? 9 : 3;
-        DatanodeInfo[][] blocks = holders(in.blocks(writer, size));
+        DatanodeInfo[][] blocks = holders(this == VERIFY_FAILING ? in.crowdedBlocks() : in.blocks(writer, size));
         return policy ->
             i -> policy.verifyBlockPlacement(blocks[i], size).isPlacementPolicySatisfied();
       default:
@@ -93,10 +99,10 @@ enum Call {
         "/file", 1, source, block, false, excluded, Request.BLOCK_SIZE, in.hot, null);
   }
 
-  private static Object trim(BlockPlacementPolicy policy, List<DatanodeStorageInfo> block) {
+  private static Object trim(BlockPlacementPolicy policy, List<DatanodeStorageInfo> block, DatanodeStorageInfo hint) {
     List<StorageType> excess = new ArrayList<>(1);
     excess.add(StorageType.DISK);
     return policy.chooseReplicasToDelete(
-        block, block, 3, excess, block.get(3).getDatanodeDescriptor(), null);
+        block, block, 3, excess, block.get(block.size() - 1).getDatanodeDescriptor(), hint == null ? null : hint.getDatanodeDescriptor());
   }
 }

@@ -29,16 +29,27 @@ final class Inputs {
 
   final BlockStoragePolicy hot;
   final BlockStoragePolicy oneSsd;
-  final DatanodeDescriptor[] writers = new DatanodeDescriptor[COUNT];
-  final Node[] clients = new Node[COUNT];
+  final BlockStoragePolicy cold;
+  final DatanodeDescriptor[] writers;
+  final Node[] clients;
   final List<List<DatanodeDescriptor>> favored = new ArrayList<>();
 
+  private final PaperCluster cluster;
+
   Inputs(PaperCluster cluster) {
+    this(cluster, COUNT);
+  }
+
+  Inputs(PaperCluster cluster, int count) {
+    this.cluster = cluster;
+    writers = new DatanodeDescriptor[count];
+    clients = new Node[count];
+    cold = cluster.blockManager().getStoragePolicy("COLD");
     hot = cluster.blockManager().getStoragePolicy("HOT");
     oneSsd = cluster.blockManager().getStoragePolicy("ONE_SSD");
     Random random = new Random(1);
     int nodes = cluster.layout().size();
-    for (int i = 0; i < COUNT; i++) {
+    for (int i = 0; i < count; i++) {
       writers[i] = cluster.node(cluster.vm(random.nextInt(nodes)));
       favored.add(singletonList(cluster.node(cluster.vm(random.nextInt(nodes)))));
       int client = random.nextInt(CLIENTS);
@@ -64,6 +75,23 @@ final class Inputs {
     for (Node writer : writers) {
       blocks.add(new ArrayList<>(Arrays.asList(write(policy, replicas, writer, null, hot))));
     }
+    return blocks;
+  }
+
+  /** Blocks of three on their writers and the nodes that follow them, mostly on one host. */
+  List<List<DatanodeStorageInfo>> crowdedBlocks() {
+    List<List<DatanodeStorageInfo>> blocks = new ArrayList<>();
+    for (DatanodeDescriptor writer : writers) {
+      int first = Math.min(cluster.vm(writer).number(), cluster.layout().size() - 3);
+      blocks.add(cluster.storages(cluster.vms(first, first + 1, first + 2)));
+    }
+    return blocks;
+  }
+
+  /** Blocks with two replicas in the archive, one on disk, and last the Mover's copy of that one. */
+  List<List<DatanodeStorageInfo>> archivedBlocks(BlockPlacementPolicy policy) {
+    List<List<DatanodeStorageInfo>> blocks = blocks(policy, 1);
+    blocks.forEach(block -> block.addAll(Arrays.asList(write(policy, 3, null, null, cold))));
     return blocks;
   }
 

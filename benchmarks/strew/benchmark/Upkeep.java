@@ -33,7 +33,7 @@ public final class Upkeep {
 
   /** Runs the benchmark. */
   public static void main(String[] args) throws IOException {
-    // Where a small rack is rationed, the first call on each new mirror also works out the ration.
+    // With a small rack, the first call on each new mirror also computes the share limits.
     for (Scene scene : new Scene[] {Scene.HOST_MAP, Scene.SMALL_RACK}) {
       measure(scene, false);
       measure(scene, true);
