@@ -6,12 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.BindException;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 
@@ -26,6 +30,9 @@ final class HadoopHome {
           "share/hadoop/common/*",
           "share/hadoop/hdfs",
           "share/hadoop/hdfs/*");
+
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(20_000 + new Random().nextInt(10_000));
 
   private final Path root;
   private final List<Program> started = new ArrayList<>();
@@ -47,6 +54,20 @@ final class HadoopHome {
     String helper = OwnAddressSocketFactory.class.getName().replace('.', '/') + ".class";
     FileUtils.copyURLToFile(
         getClass().getResource("/" + helper), path("etc/hadoop/" + helper).toFile());
+  }
+
+  /**
+   * A port for a daemon. It is below the range that Linux gives to outgoing connections, one of
+   * which could otherwise take it while the daemon is down.
+   */
+  static int freePort() throws IOException {
+    while (true) {
+      try (ServerSocket socket = new ServerSocket(NEXT_PORT.getAndIncrement())) {
+        return socket.getLocalPort();
+      } catch (BindException taken) {
+        continue;
+      }
+    }
   }
 
   private static String folderOf(String jar) {

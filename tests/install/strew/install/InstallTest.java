@@ -10,7 +10,6 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import java.io.File;
 import java.io.IOException;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,15 +62,10 @@ class InstallTest {
             "#!/bin/sh",
             "for address; do echo \"/rack$(echo \"$address\" | cut -d. -f3)\"; done");
     assertThat(rackScript.setExecutable(true)).isTrue();
-    int rpcPort;
-    try (ServerSocket rpc = new ServerSocket(0);
-        ServerSocket web = new ServerSocket(0)) {
-      rpcPort = rpc.getLocalPort();
-      webAddress = "127.0.0.1:" + web.getLocalPort();
-    }
+    webAddress = "127.0.0.1:" + HadoopHome.freePort();
     home.configure(
         "core-site.xml",
-        "fs.defaultFS=hdfs://127.0.0.1:" + rpcPort,
+        "fs.defaultFS=hdfs://127.0.0.1:" + HadoopHome.freePort(),
         "hadoop.tmp.dir=" + home.path("data"),
         "net.topology.script.file.name=" + rackScript,
         "hadoop.prometheus.endpoint.enabled=true");
