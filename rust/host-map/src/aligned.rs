@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::columns::Heading;
+
 /// How many lines under a header show where its headings part.
 const SAMPLE_LINES: usize = 20;
 
@@ -54,11 +56,20 @@ impl Alignment {
             };
             sample.iter().filter(starts_there).count() * 2 > sample.len()
         };
+        // Few rows may give a weight, and it must not be overlooked for that.
+        let parts_weight = |last: &Span, word: &Span| {
+            let [last, word] = [last, word].map(|span| Heading::of(&header[span.bytes.clone()]));
+            last == Heading::Weight || (word == Heading::Weight && last != Heading::Other)
+        };
         let mut headings: Vec<Span> = Vec::new();
         for word in words(header) {
             match headings.last_mut() {
-                Some(last) if last.chars.end + 1 == word.chars.start && !starts_column(&word) => {
-                    last.extend_to(&word);
+                Some(last)
+                    if last.chars.end + 1 == word.chars.start
+                        && !starts_column(&word)
+                        && !parts_weight(last, &word) =>
+                {
+                    last.extend_to(&word)
                 }
                 _ => headings.push(word),
             }

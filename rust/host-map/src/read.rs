@@ -138,6 +138,12 @@ impl Reader {
         let (host, fields) = match read {
             Ok(read) => read,
             Err(cause) => {
+                // Colour codes, say, upset the columns and are the real cause.
+                let cause = if has_control_codes(line.text) {
+                    Cause::NotText(line.text.into())
+                } else {
+                    cause
+                };
                 self.builder.leave_out(cause.at(line.number));
                 return Ok(());
             }
@@ -176,10 +182,14 @@ fn plain_row<'a>(fields: &Fields<'a>, line: u32) -> Result<Option<Row<'a>>, Caus
     Ok(Some(Row { line, node, port, host, weight, in_table: false }))
 }
 
+fn has_control_codes(line: &str) -> bool {
+    line.contains(|c: char| c.is_control() && !c.is_whitespace())
+}
+
 /// Reads `node host [weight]`.
 fn by_position(line: &str) -> Result<Fields<'_>, Cause> {
     let line = cells::without_comment(line).trim();
-    if line.contains(|c: char| c.is_control() && !c.is_whitespace()) {
+    if has_control_codes(line) {
         return Err(Cause::NotText(line.into()));
     }
     let after_bracket = line.strip_prefix('[').map(str::trim_start);

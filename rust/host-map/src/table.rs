@@ -34,13 +34,13 @@ impl<'t> Table<'t> {
         // Spares most rows the work below.
         let mut words = header.split(|c: char| !c.is_alphanumeric());
         words.find(|word| Heading::of(word) != Heading::Other)?;
-        // `Network #1` and `VM,# CPUs` are headings, and `host # remark` is not.
-        let remark = (header.match_indices('#').map(|(at, _)| header.split_at(at))).find(
-            |(before, rest)| {
-                before.ends_with([' ', '\t'])
-                    && !rest[1..].starts_with(|c: char| c.is_ascii_digit())
-            },
-        );
+        // `Network #1` and `VM,# CPUs` are headings, and `host # remark` and `host #1` are not.
+        let mut hashes = header.match_indices('#').map(|(at, _)| header.split_at(at));
+        let remark = hashes.find(|(before, rest)| {
+            let is_number = rest[1..].starts_with(|c: char| c.is_ascii_digit());
+            let more_follow = rest.contains(SEPARATORS) || rest.trim_end().contains("  ");
+            before.ends_with([' ', '\t']) && !(is_number && more_follow)
+        });
         let found = remark.and_then(|(before, _)| Self::form(before, below, text));
         let (columns, form) = found.or_else(|| Self::form(header, below, text))?;
         Some(Self { header, columns, form, record: StringRecord::new() })
@@ -60,22 +60,25 @@ impl<'t> Table<'t> {
                 return Some((columns, Form::Delimited { separator, reader: reader.into() }));
             }
         }
-        let alignment = Alignment::of(header, below);
-        if !header.contains('\t')
-            && let Some(columns) = alignment.cut(header).and_then(|cells| Columns::of(&cells))
-        {
-            return Some((columns, Form::Aligned(alignment)));
-        }
+        let aligned = || {
+            let alignment = (!header.contains('\t')).then(|| Alignment::of(header, below))?;
+            Some((Columns::of(&alignment.cut(header)?)?, Form::Aligned(alignment)))
+        };
+        let spaced = |columns| (columns, Form::Spaced);
         // A title such as "DataNode to host map" has the words of a header, and others.
-        let plain = || Columns::of(&cells::words(header)).filter(Columns::are_all_needed);
-        Some((Columns::of(&cells::between_gaps(header)).or_else(plain)?, Form::Spaced))
+        let words = Columns::of(&cells::words(header)).filter(Columns::are_all_needed).map(spaced);
+        if words.is_some() && !header.trim().contains("  ") && !below.starts_with('-') {
+            return words;
+        }
+        aligned().or_else(|| Columns::of(&cells::between_gaps(header)).map(spaced)).or(words)
     }
 
     /// Reads the row that starts with `line`, which ends at byte `end` of the text. Returns where
     /// the row ends, which is further on if a quoted cell holds a line break.
     pub fn load(&mut self, line: &str, end: usize) -> Result<usize, Cause> {
         let Form::Delimited { reader, .. } = &mut self.form else { return Ok(end) };
-        let start = end - without_border(line).len();
+        let has_border = without_border(self.header) != self.header;
+        let start = end - if has_border { without_border(line) } else { line }.len();
         let read = reader
             .seek_raw(SeekFrom::Start(start as u64), Position::new())
             .and_then(|()| reader.read_record(&mut self.record));
@@ -96,27 +99,36 @@ impl<'t> Table<'t> {
             Form::Aligned(alignment) => alignment.cut(line).or_else(|| alignment.cut(typed)),
             Form::Spaced => None,
         };
-        let as_cut = cut.as_ref().and_then(|cells| self.columns.fields(cells, true));
-        let is_aligned = matches!(self.form, Form::Aligned(_));
-        let is_sound = |fields: &Fields| {
-            // `dn1 a` may fit under one heading by chance.
-            names::weight(fields.weight).is_ok()
-                && !(is_aligned && fields.nodes.iter().any(|node| node.contains(' ')))
+        let is_certain = |fields: &Fields| match self.form {
+            // A row that is not lined up may seem to be, by chance.
+            Form::Aligned(_) => {
+                let has_gap = |cell: &&str| without_comment(cell).contains("  ");
+                is_plain(fields) && !line.contains('\t') && !cut.iter().flatten().any(has_gap)
+            }
+            // So may a typed row whose comment holds the separator.
+            Form::Delimited { .. } | Form::Spaced => {
+                names::weight(fields.weight).is_ok()
+                    && !fields.nodes.iter().chain([&fields.host]).any(|cell| cell.contains(" #"))
+            }
         };
-        let as_cut = match as_cut {
-            Some(fields) if is_sound(&fields) => return Ok(fields),
-            doubtful => doubtful,
-        };
-        // A row that does not fit the table's form may have been added by hand.
-        let by_hand = [cells::between_gaps(typed), cells::typed(typed)];
-        let found = cut.as_ref().map_or(by_hand[1].len(), Vec::len);
-        let readings = by_hand.iter().filter_map(|cells| self.columns.fields(cells, false));
-        let mut readings = Vec::from_iter(readings.filter(|each| names::host(each.host).is_ok()));
-        match readings.iter().position(is_sound) {
-            Some(at) => Ok(readings.swap_remove(at)),
-            None => (as_cut.or(readings.into_iter().next()))
-                .ok_or(Cause::UnlikeHeader { found, wanted: self.columns.width() }),
+        match cut.as_ref().and_then(|cells| self.columns.fields(cells, true)) {
+            Some(fields) if is_certain(&fields) => Ok(fields),
+            doubtful => {
+                let found = cut.as_ref().map_or_else(|| cells::typed(typed).len(), Vec::len);
+                let by_hand = self.by_hand(typed);
+                (by_hand.clone().find(is_plain).or(doubtful).or_else(|| by_hand.into_iter().next()))
+                    .ok_or(Cause::UnlikeHeader { found, wanted: self.columns.width() })
+            }
         }
+    }
+
+    /// The ways to read a row that does not fit the table's form, and may have been added by hand.
+    fn by_hand<'a>(&self, line: &'a str) -> impl Iterator<Item = Fields<'a>> + Clone {
+        let readings = [cells::between_gaps(line), cells::between(line, '\t'), cells::typed(line)];
+        let is_node = |text: &&str| names::is_placeholder(text) || names::node(text).is_ok();
+        (readings.into_iter().filter_map(|cells| self.columns.fields(&cells, false))).filter(
+            move |fields| names::host(fields.host).is_ok() && fields.nodes.iter().all(is_node),
+        )
     }
 
     /// Whether the row carries on the host's name from the row above, as happens when a table is
@@ -135,4 +147,10 @@ impl<'t> Table<'t> {
             && !fields.nodes.iter().any(is_name)
             && fields.nodes.contains(&"")
     }
+}
+
+/// Whether no cell looks like two, as it would if the row had been cut in the wrong places.
+fn is_plain(fields: &Fields) -> bool {
+    let is_two = |cell: &&str| cell.contains(' ') || cell.contains(SEPARATORS);
+    names::weight(fields.weight).is_ok() && !fields.nodes.iter().chain([&fields.host]).any(is_two)
 }

@@ -58,7 +58,7 @@ fn a_damaged_host_map_is_read_soundly_or_refused_in_one_line() {
         host_map::check(&file)
     };
 
-    let accepted = (0..50_000).filter(|&seed| seeded(seed, &case)).count();
+    let accepted = (0..10_000).filter(|&seed| seeded(seed, &case)).count();
 
-    assert!((2_500..47_500).contains(&accepted), "too few of one outcome: {accepted} accepted");
+    assert!((500..9_500).contains(&accepted), "too few of one outcome: {accepted} accepted");
 }

@@ -11,6 +11,10 @@ pub fn check(file: &[u8]) -> bool {
             return false;
         }
     };
+    for error in map.left_out().0 {
+        assert!(!error.to_string().contains(char::is_control), "{error:?}");
+    }
+    assert!(map.nodes().all(|(name, _)| !name.is_empty()));
     assert!(map.host_count() <= map.len());
     for word in String::from_utf8_lossy(file).split([' ', '\t', ',', ';', '\r', '\n']) {
         if let Some(entry) = map.find(word, word, Some(9866)) {

@@ -114,14 +114,26 @@ final class AuditTest {
     write("/data/many", 40 * BLOCK_SIZE);
     write("/coded/short", 1);
     long sharing = 1 + cluster.blocks("/data/many").stream().filter(Placement::sharesHost).count();
-    // Hadoop's own verdict on the short group, whose three pieces should lie in three racks.
-    int crowded = cluster.fsck("/coded").contains("placement policy is violated") ? 1 : 0;
+    long crowded = cluster.blocks("/coded/short").stream().filter(Placement::sharesHost).count();
+    // fsck lists the blocks again under each snapshot. A rename lets its name hold a colon.
+    Path data = new Path("/data");
+    cluster.fs().allowSnapshot(data);
+    cluster.fs().createSnapshot(data, "first");
+    cluster.fs().createSnapshot(data, "second");
+    cluster.fs().renameSnapshot(data, "second", "2027-01-04T14:00");
 
-    for (String flags : asList(FULL, "/ -files -blocks -racks", FULL + " -upgradedomains")) {
+    for (String flags :
+        asList(
+            FULL,
+            "/ -files -blocks -racks",
+            "/ -files -blocks -locations",
+            FULL.replace("-racks", "-locations") + " -upgradedomains",
+            FULL + " -upgradedomains")) {
       save(flags);
       JsonNode facts = new ObjectMapper().readTree(audit(1, "--json"));
       assertThat(facts.at("/total/replicated/blocks").asLong()).isEqualTo(42);
       assertThat(facts.at("/total/erasure_coded/blocks").asLong()).isEqualTo(1);
+      assertThat(facts.at("/total/in_snapshots/blocks").asLong()).isZero();
       assertThat(facts.at("/at_risk/replicated/blocks").asLong()).isEqualTo(sharing);
       assertThat(facts.at("/at_risk/erasure_coded/blocks").asLong()).isEqualTo(crowded);
       assertThat(facts.at("/repair/copies").asLong()).isEqualTo(sharing + crowded);
@@ -132,7 +144,6 @@ final class AuditTest {
             "/",
             "/ -files",
             "/ -files -blocks",
-            "/ -files -blocks -locations",
             "/absent -files -blocks -racks")) {
       save(flags);
       assertThat(audit(2)).as(flags).contains("hdfs fsck " + FULL);
