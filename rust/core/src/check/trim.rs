@@ -12,6 +12,9 @@ use super::{Checker, PossibleTypes, Redundancy, Risk, describe};
 use crate::safety::{DomainCounts, MinDomains, Search, best_goal};
 use crate::{Cluster, Level, NodeRecord, Shape, StorageType, TypeCounts, TypeSet};
 
+/// Hadoop numbers the pieces of a group with four bits.
+const MAX_PIECES: u32 = 16;
+
 /// One copy of the block.
 #[derive(Clone, Copy, Debug)]
 pub struct Replica {
@@ -302,7 +305,7 @@ impl Checker {
 #[inline]
 fn redundancy(surplus: &Surplus<'_>, counts: &DomainCounts) -> Redundancy {
     match surplus.shape {
-        Shape::ErasureCoded => Redundancy::Pieces(counts.held().len() as u32 - 1),
+        Shape::ErasureCoded => Redundancy::Pieces((counts.held().len() as u32 - 1).min(MAX_PIECES)),
         Shape::RackAware | Shape::HostAware => Redundancy::Replicas(surplus.expected),
     }
 }

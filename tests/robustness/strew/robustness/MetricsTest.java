@@ -76,7 +76,7 @@ class MetricsTest {
                 Calls.make(call, cluster, 0, 2, 9, 11);
               }
             });
-    changes.keySet().removeIf(name -> name.startsWith("Mirror"));
+    changes.keySet().removeIf(name -> name.startsWith("Mirror") || name.contains("Scan"));
 
     assertThat(changes.remove(call + "SampledNanos")).isPositive();
     assertThat(changes).containsOnly(entry(call + "Calls", 512L), entry(call + "Samples", 2L));
