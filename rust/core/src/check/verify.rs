@@ -95,34 +95,3 @@ fn logged<'s>(
     }
     verdict
 }
-
-// The two calls that the ones above replace, until their callers have changed over.
-#[allow(missing_docs)]
-impl Checker {
-    pub fn verify<'s>(
-        &mut self,
-        cluster: &Cluster,
-        shape: crate::Shape,
-        holders: impl IntoIterator<Item = &'s NodeRecord, IntoIter: Clone>,
-        expected: u32,
-    ) -> Verdict {
-        let striped = shape == crate::Shape::ErasureCoded;
-        let redundancy =
-            if striped { Redundancy::Pieces(expected) } else { Redundancy::Replicas(expected) };
-        self.verify_for_fsck(cluster, redundancy, holders)
-    }
-
-    pub fn breaches<'s>(
-        &mut self,
-        cluster: &Cluster,
-        shape: crate::Shape,
-        holders: impl IntoIterator<Item = &'s NodeRecord>,
-        expected: u32,
-    ) -> [bool; Level::COUNT] {
-        let striped = shape == crate::Shape::ErasureCoded;
-        let redundancy =
-            if striped { Redundancy::Pieces(expected) } else { Redundancy::Replicas(expected) };
-        let risk = self.risk(cluster, redundancy, holders.into_iter().copied());
-        Level::ALL.map(|level| risk.at(level))
-    }
-}

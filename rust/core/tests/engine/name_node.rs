@@ -138,14 +138,3 @@ pub fn room(world: &World) -> Room {
     let answers = Room::probes(&world.cluster).map(|probe| (probe, world.facts(probe)));
     Room::new(&world.cluster, &CHECKS, answers)
 }
-
-// Until corners.rs has dropped its tests of the NameNode's own repair.
-impl Block {
-    pub fn settle(&mut self, world: &World, _: &mut strew_core::Placer) -> usize {
-        self.repair(world, &mut Planner::new(1)).1
-    }
-
-    pub fn needed(&self, world: &World) -> usize {
-        usize::from(!self.risk(world).is_safe())
-    }
-}

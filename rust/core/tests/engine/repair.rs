@@ -76,7 +76,12 @@ fn on_a_healthy_tree_repair_ends_safe_with_the_fewest_copies() {
                 continue;
             }
             let (pools, held) = (pools(&world, &start), start.nodes());
-            let safe = pools[0].layouts(start.size).filter(|l| pools[0].is_safe_as(shape, l));
+            let (pool, size) = (&pools[0], start.size);
+            let (goal, caps) = (pool.goal(size), pool.caps(size));
+            let safe = pool.layouts(size).filter(|layout| match shape {
+                Shape::ErasureCoded => pool.crowding(layout, layout, size) == caps,
+                Shape::RackAware | Shape::HostAware => pool.spread(layout, goal) == goal,
+            });
             let fewest =
                 safe.map(|layout| layout.iter().filter(|n| !held.contains(n)).count()).min();
 
