@@ -31,7 +31,7 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Findings {
+struct MapFindings {
     safe: bool,
     nodes: usize,
     hosts: usize,
@@ -41,15 +41,15 @@ struct Findings {
     /// Why the file looks like something other than a host map.
     wrong_map: Option<String>,
     #[serde(flatten)]
-    fit: Option<Fit>,
+    fit: Option<ClusterFit>,
     notes: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Fit {
+struct ClusterFit {
     datanodes: usize,
     unmapped: Vec<Unmapped>,
-    hosts_spanning_racks: Vec<Span>,
+    hosts_spanning_racks: Vec<SpanningHost>,
 }
 
 #[derive(Serialize)]
@@ -60,7 +60,7 @@ struct Unmapped {
 }
 
 #[derive(Serialize)]
-struct Span {
+struct SpanningHost {
     host: String,
     racks: Vec<String>,
 }
@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         config.topology(nodes)
     });
     let topology = topology.transpose()?;
-    let fit = topology.as_ref().map(Fit::of);
+    let fit = topology.as_ref().map(ClusterFit::of);
     let fits = fit
         .as_ref()
         .is_none_or(|fit| fit.unmapped.is_empty() && fit.hosts_spanning_racks.is_empty());
@@ -92,7 +92,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let (nodes, hosts) = (host_map.len(), host_map.host_count());
     let safe = fits && hosts > 0 && wrong_map.is_none();
     let findings =
-        Findings { safe, nodes, hosts, weights, nodes_of_no_weight, wrong_map, fit, notes };
+        MapFindings { safe, nodes, hosts, weights, nodes_of_no_weight, wrong_map, fit, notes };
     let page = findings.page();
     arguments.formats.save(&page, || topology.as_ref().map(map))?;
     arguments.formats.print(&page, &findings)
@@ -145,7 +145,7 @@ fn racks_of_hosts(topology: &Topology) -> Vec<BTreeSet<&str>> {
     racks
 }
 
-impl Fit {
+impl ClusterFit {
     fn of(topology: &Topology) -> Self {
         let unmapped = topology.unmapped().map(|at| &topology.nodes()[at]);
         let spans = topology
@@ -164,7 +164,7 @@ impl Fit {
                 })
                 .collect(),
             hosts_spanning_racks: spans
-                .map(|(host, racks)| Span {
+                .map(|(host, racks)| SpanningHost {
                     host: host.clone(),
                     racks: racks.into_iter().map(String::from).collect(),
                 })
@@ -173,7 +173,7 @@ impl Fit {
     }
 }
 
-impl Findings {
+impl MapFindings {
     fn page(&self) -> Page {
         let mut page = self.fit_page();
         if let Some(cause) = &self.wrong_map {

@@ -75,7 +75,7 @@ impl Source {
     }
 
     /// Whether `text` is in the first few megabytes. The input is left ready to be read.
-    pub fn begins_with_mention_of(&mut self, text: &str) -> Result<bool> {
+    pub fn mentions_early(&mut self, text: &str) -> Result<bool> {
         const BEGINNING: u64 = 4 << 20;
         let mut bytes = Vec::new();
         match self {

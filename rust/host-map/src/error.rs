@@ -5,7 +5,7 @@ use std::fmt;
 pub const MAX_BYTES: usize = 64 << 20;
 /// Room for the widest listing of OpenStack; it bounds the work spent on a file of another kind.
 pub const MAX_LINE: usize = 64 << 10;
-/// Far more than one NameNode serves. It keeps a map's memory under 200 MB.
+/// Far more than one NameNode serves. Reading so many takes about 300 MB.
 pub const MAX_NODES: usize = 500_000;
 
 /// A refusal that names the line, the cause and the fix.
@@ -13,12 +13,12 @@ pub const MAX_NODES: usize = 500_000;
 #[error("{}{cause}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
 pub struct MapError {
     line: Option<u32>,
-    cause: Cause,
+    cause: MapFault,
 }
 
 impl MapError {
-    pub(super) fn too_large() -> Self {
-        Self { line: None, cause: Cause::TooLarge }
+    pub(crate) fn too_large() -> Self {
+        Self { line: None, cause: MapFault::TooLarge }
     }
 
     /// The line at fault, counted from 1, unless it is the whole file.
@@ -28,7 +28,7 @@ impl MapError {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Cause {
+pub(crate) enum MapFault {
     #[error(
         "the file is over {} MB; list only DataNodes and clients",
         MAX_BYTES >> 20
@@ -98,7 +98,7 @@ pub(super) enum Cause {
     UnclearHost { short: Quoted, first: Quoted, second: Quoted },
 }
 
-impl Cause {
+impl MapFault {
     pub fn at(self, line: u32) -> MapError {
         MapError { line: Some(line), cause: self }
     }
@@ -106,7 +106,7 @@ impl Cause {
 
 /// Text from the file, cut short and escaped so that it cannot forge a log line.
 #[derive(Debug)]
-pub(super) struct Quoted(String);
+pub(crate) struct Quoted(String);
 
 impl From<&str> for Quoted {
     fn from(text: &str) -> Self {

@@ -1,12 +1,11 @@
 //! The parsed map, and how a node is looked up in it.
 
-mod builder;
+pub(crate) mod builder;
 
 use foldhash::{HashMap, HashSet};
 
 use crate::error::{MAX_BYTES, MAX_NODES, MapError};
 use crate::names::{canonical, short};
-pub(crate) use builder::{Builder, Row};
 
 /// What the map says of one node.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::net::{IpAddr, Ipv6Addr};
 
-use crate::error::Cause;
+use crate::error::MapFault;
 
 /// One spelling of a name or address: lower case, no final dot, IPv6 compressed and unbracketed.
 pub fn canonical(text: &str) -> Cow<'_, str> {
@@ -32,12 +32,12 @@ fn ipv6(text: &str) -> Option<Ipv6Addr> {
     bare.split('%').next()?.parse().ok()
 }
 
-pub(super) fn is_numeric(text: &str) -> bool {
+pub(crate) fn is_numeric(text: &str) -> bool {
     text.bytes().all(|b| b.is_ascii_digit() || b == b'.')
 }
 
 /// What kubectl, OpenStack, databases and people write for "not known".
-pub(super) fn is_placeholder(text: &str) -> bool {
+pub(crate) fn is_placeholder(text: &str) -> bool {
     const WORDS: [&str; 8] = ["none", "null", "nil", "n/a", "#n/a", "na", "unknown", "tbd"];
     text.chars().all(|c| matches!(c, '-' | '.' | '?' | '–' | '—'))
         || (text.starts_with('<') && text.ends_with('>'))
@@ -45,9 +45,9 @@ pub(super) fn is_placeholder(text: &str) -> bool {
 }
 
 /// Splits a node into its canonical name and its port.
-pub(super) fn node(text: &str) -> Result<(Cow<'_, str>, Option<u16>), Cause> {
+pub(crate) fn node(text: &str) -> Result<(Cow<'_, str>, Option<u16>), MapFault> {
     require_text(text)?;
-    let bad = || Cause::BadNode(text.into());
+    let bad = || MapFault::BadNode(text.into());
     let (name, port) = match text.rsplit_once(':') {
         Some((name, port)) if ipv6(text).is_none() => {
             (name, Some(port.parse().map_err(|_| bad())?))
@@ -67,9 +67,9 @@ pub(super) fn node(text: &str) -> Result<(Cow<'_, str>, Option<u16>), Cause> {
 }
 
 /// Refuses control characters, and bytes that were not in the file's encoding.
-fn require_text(text: &str) -> Result<(), Cause> {
+fn require_text(text: &str) -> Result<(), MapFault> {
     match text.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) {
-        true => Err(Cause::NotText(text.into())),
+        true => Err(MapFault::NotText(text.into())),
         false => Ok(()),
     }
 }
@@ -79,32 +79,32 @@ fn is_cut_short(text: &str) -> bool {
 }
 
 /// A host's canonical name; `None` for a placeholder.
-pub(super) fn host(text: &str) -> Result<Option<Cow<'_, str>>, Cause> {
+pub(crate) fn host(text: &str) -> Result<Option<Cow<'_, str>>, MapFault> {
     require_text(text)?;
     if is_placeholder(text) {
         Ok(None)
     } else if is_cut_short(text) || text.ends_with('-') {
-        Err(Cause::CutShort(text.into()))
+        Err(MapFault::CutShort(text.into()))
     } else if text.contains('=') {
-        Err(Cause::KeyValue(text.into()))
+        Err(MapFault::KeyValue(text.into()))
     } else if text.contains(['.', ',']) && text.replace(',', ".").parse::<f64>().is_ok() {
-        Err(Cause::HostOrWeight(text.into()))
+        Err(MapFault::HostOrWeight(text.into()))
     } else if text.contains([',', ';', '|']) {
-        Err(Cause::MixedSeparators(text.into()))
+        Err(MapFault::MixedSeparators(text.into()))
     } else {
         Ok(Some(canonical(text)))
     }
 }
 
-pub(super) fn weight(text: &str) -> Result<f64, Cause> {
+pub(crate) fn weight(text: &str) -> Result<f64, MapFault> {
     if is_placeholder(text) {
         return Ok(1.0);
     }
     let number = text.replace(',', ".").parse::<f64>().ok();
     let number = number.filter(|n| n.is_finite() && *n >= 0.0);
-    let number = number.ok_or_else(|| Cause::BadWeight(text.into()))?;
+    let number = number.ok_or_else(|| MapFault::BadWeight(text.into()))?;
     if may_be_thousands(text, ',') {
-        return Err(Cause::UnclearWeight(text.into()));
+        return Err(MapFault::UnclearWeight(text.into()));
     }
     Ok(number.abs())
 }
@@ -115,26 +115,26 @@ fn may_be_thousands(weight: &str, mark: char) -> bool {
 
 /// Notices a weight such as `1.200` in a file whose other weights have decimal commas.
 #[derive(Default)]
-pub(super) struct DecimalMarks {
+pub(crate) struct DecimalMarks {
     comma: bool,
     point: Option<String>,
 }
 
 impl DecimalMarks {
-    pub fn check(&mut self, weight: &str) -> Result<(), Cause> {
+    pub fn check(&mut self, weight: &str) -> Result<(), MapFault> {
         self.comma |= weight.contains(',');
         if self.point.is_none() && may_be_thousands(weight, '.') {
             self.point = Some(weight.into());
         }
         match self.point.as_deref() {
-            Some(weight) if self.comma => Err(Cause::UnclearWeight(weight.into())),
+            Some(weight) if self.comma => Err(MapFault::UnclearWeight(weight.into())),
             _ => Ok(()),
         }
     }
 }
 
 /// The addresses in free text, such as OpenStack's `private=10.0.0.5, fd00::5`.
-pub(super) fn addresses(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn addresses(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c.is_whitespace() || "=,;'\"[]{}".contains(c))
         .filter(|word| word.parse::<IpAddr>().is_ok())
 }

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use crate::cells::{self, value};
 use crate::columns::{Fields, Heading};
-use crate::error::{Cause, MAX_LINE, MapError};
-use crate::map::{Builder, HostMap, Row};
+use crate::error::{MAX_LINE, MapError, MapFault};
+use crate::map::HostMap;
+use crate::map::builder::{Builder, Row};
 use crate::names;
 use crate::table::Table;
 
@@ -18,17 +19,21 @@ impl HostMap {
         if bytes.len() > Self::MAX_BYTES {
             return Err(MapError::too_large());
         }
-        let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
-        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(['│', '┃', '║'], "|");
+        let (mut text, _, _) = encoding_rs::UTF_8.decode(bytes);
+        for (from, to) in [("\r\n", "\n"), ("\r", "\n"), ("│", "|"), ("┃", "|"), ("║", "|")] {
+            if text.contains(from) {
+                text = text.replace(from, to).into();
+            }
+        }
         let first_header = (Lines::new(&text).take(TITLE_LINES + 1))
             .find(|line| line.as_header(&text).is_some())
             .map(|line| line.number);
         let mut reader = Reader::default();
         let (mut lines, mut table) = (Lines::new(&text), None::<Table>);
         while let Some(line) = lines.next() {
-            let at_line = |cause: Cause| cause.at(line.number);
+            let at_line = |cause: MapFault| cause.at(line.number);
             if line.text.len() > MAX_LINE {
-                return Err(at_line(Cause::LongLine));
+                return Err(at_line(MapFault::LongLine));
             }
             // Files may be joined, so a header may come again. A row that happens to hold the
             // words of one still has a number somewhere.
@@ -110,7 +115,7 @@ struct Reader {
 
 impl Reader {
     /// Without a header every line is meant for Strew, so any fault refuses the file.
-    fn plain_line(&mut self, line: &Line) -> Result<(), Cause> {
+    fn plain_line(&mut self, line: &Line) -> Result<(), MapFault> {
         let fields = by_position(line.text)?;
         self.marks.check(fields.weight)?;
         match plain_row(&fields, line.number)? {
@@ -120,7 +125,7 @@ impl Reader {
     }
 
     /// A line above the header is a title, unless it reads as an entry, as when files are joined.
-    fn title(&mut self, line: &Line) -> Result<(), Cause> {
+    fn title(&mut self, line: &Line) -> Result<(), MapFault> {
         let row = by_position(line.text).and_then(|fields| plain_row(&fields, line.number));
         let is_machine =
             |name: &str| name.contains(|c: char| c.is_ascii_digit() || ".-".contains(c));
@@ -132,7 +137,7 @@ impl Reader {
 
     /// An inventory lists other machines too, so a row that cannot be read is only left out. If
     /// it was a DataNode's, that node is reported as unmapped.
-    fn table_row(&mut self, table: &Table, line: &Line) -> Result<(), Cause> {
+    fn table_row(&mut self, table: &Table, line: &Line) -> Result<(), MapFault> {
         let read =
             table.fields(line.text).and_then(|fields| Ok((names::host(fields.host)?, fields)));
         let (host, fields) = match read {
@@ -140,7 +145,7 @@ impl Reader {
             Err(cause) => {
                 // Colour codes, say, upset the columns and are the real cause.
                 let cause = if has_control_codes(line.text) {
-                    Cause::NotText(line.text.into())
+                    MapFault::NotText(line.text.into())
                 } else {
                     cause
                 };
@@ -149,7 +154,7 @@ impl Reader {
             }
         };
         if table.is_wrapped(line.text, &fields) {
-            return Err(Cause::CutShort(fields.host.into()));
+            return Err(MapFault::CutShort(fields.host.into()));
         }
         // Only Strew's own tables have weights, so a bad one is no other machine's.
         self.marks.check(fields.weight)?;
@@ -173,7 +178,7 @@ impl Reader {
 }
 
 /// `None` where the node is a placeholder, as for a pod that has no address yet.
-fn plain_row<'a>(fields: &Fields<'a>, line: u32) -> Result<Option<Row<'a>>, Cause> {
+fn plain_row<'a>(fields: &Fields<'a>, line: u32) -> Result<Option<Row<'a>>, MapFault> {
     let (host, weight) = (names::host(fields.host)?, names::weight(fields.weight)?);
     if fields.nodes.iter().all(|node| names::is_placeholder(node)) {
         return Ok(None);
@@ -187,19 +192,19 @@ fn has_control_codes(line: &str) -> bool {
 }
 
 /// Reads `node host [weight]`.
-fn by_position(line: &str) -> Result<Fields<'_>, Cause> {
+fn by_position(line: &str) -> Result<Fields<'_>, MapFault> {
     let line = cells::without_comment(line).trim();
     if has_control_codes(line) {
-        return Err(Cause::NotText(line.into()));
+        return Err(MapFault::NotText(line.into()));
     }
     let after_bracket = line.strip_prefix('[').map(str::trim_start);
     if line.starts_with('{')
         || after_bracket.is_some_and(|rest| rest.is_empty() || rest.starts_with('{'))
     {
-        return Err(Cause::Json);
+        return Err(MapFault::Json);
     }
     if line.matches('"').count() % 2 == 1 {
-        return Err(Cause::OpenQuote);
+        return Err(MapFault::OpenQuote);
     }
     let mut cells = cells::typed(line);
     // A spreadsheet's title, with no header under it to say so.
@@ -209,22 +214,22 @@ fn by_position(line: &str) -> Result<Fields<'_>, Cause> {
         cells.pop();
     }
     let (node, host, weight) = match cells[..] {
-        _ if is_title => return Err(Cause::UnclearHeader),
+        _ if is_title => return Err(MapFault::UnclearHeader),
         // Only a comment follows some empty cells.
         _ if cells.iter().all(|cell| cell.is_empty()) => ("-", "", ""),
-        [node] => return Err(Cause::NoHost(node.into())),
+        [node] => return Err(MapFault::NoHost(node.into())),
         [node, host] => (node, host, ""),
         [node, host, weight] => (node, host, weight),
-        _ => return Err(Cause::TooManyFields(cells.len())),
+        _ => return Err(MapFault::TooManyFields(cells.len())),
     };
     if value(node).is_empty() {
-        Err(Cause::NoNode)
+        Err(MapFault::NoNode)
     } else if Heading::of(node) != Heading::Other {
-        Err(Cause::UnclearHeader)
+        Err(MapFault::UnclearHeader)
     } else if line.contains("\t\t") && weight.is_empty() && host.parse::<u64>().is_ok() {
-        Err(Cause::HostOrWeight(host.into()))
+        Err(MapFault::HostOrWeight(host.into()))
     } else if value(host) == host && host.contains(char::is_whitespace) {
-        Err(Cause::MixedSeparators(host.into()))
+        Err(MapFault::MixedSeparators(host.into()))
     } else {
         Ok(Fields { nodes: vec![value(node)], host: value(host), weight: value(weight) })
     }

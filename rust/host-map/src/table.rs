@@ -7,7 +7,7 @@ use csv::{Position, ReaderBuilder, StringRecord};
 use crate::aligned::Alignment;
 use crate::cells::{self, SEPARATORS, without_border, without_comment};
 use crate::columns::{Columns, Fields, Heading};
-use crate::error::Cause;
+use crate::error::MapFault;
 use crate::names;
 
 enum Form<'t> {
@@ -75,24 +75,24 @@ impl<'t> Table<'t> {
 
     /// Reads the row that starts with `line`, which ends at byte `end` of the text. Returns where
     /// the row ends, which is further on if a quoted cell holds a line break.
-    pub fn load(&mut self, line: &str, end: usize) -> Result<usize, Cause> {
+    pub fn load(&mut self, line: &str, end: usize) -> Result<usize, MapFault> {
         let Form::Delimited { reader, .. } = &mut self.form else { return Ok(end) };
         let has_border = without_border(self.header) != self.header;
         let start = end - if has_border { without_border(line) } else { line }.len();
         let read = reader
             .seek_raw(SeekFrom::Start(start as u64), Position::new())
             .and_then(|()| reader.read_record(&mut self.record));
-        read.map_err(|_| Cause::NotText(line.into()))?;
+        read.map_err(|_| MapFault::NotText(line.into()))?;
         let row = &reader.get_ref().get_ref()[start..][..reader.position().byte() as usize];
         let row = row.trim_end_matches('\n');
         if start + row.len() > end && row.matches('"').count() % 2 == 1 {
-            return Err(Cause::OpenQuote);
+            return Err(MapFault::OpenQuote);
         }
         Ok(end.max(start + row.len()))
     }
 
     /// The needed cells of the row that was loaded last, whose first line is `line`.
-    pub fn fields<'a>(&'a self, line: &'a str) -> Result<Fields<'a>, Cause> {
+    pub fn fields<'a>(&'a self, line: &'a str) -> Result<Fields<'a>, MapFault> {
         let typed = without_comment(line);
         let cut = match &self.form {
             Form::Delimited { .. } => Some(Vec::from_iter(&self.record)),
@@ -117,7 +117,7 @@ impl<'t> Table<'t> {
                 let found = cut.as_ref().map_or_else(|| cells::typed(typed).len(), Vec::len);
                 let by_hand = self.by_hand(typed);
                 (by_hand.clone().find(is_plain).or(doubtful).or_else(|| by_hand.into_iter().next()))
-                    .ok_or(Cause::UnlikeHeader { found, wanted: self.columns.width() })
+                    .ok_or(MapFault::UnlikeHeader { found, wanted: self.columns.width() })
             }
         }
     }

@@ -246,6 +246,13 @@ fn other_machines_in_an_inventory_never_refuse_it() {
 }
 
 #[test]
+fn two_machines_of_one_name_and_different_cpus_do_not_refuse_an_inventory() {
+    let map = parse("VM,DNS Name,Weight,Host\ndn1,,8,esx1\na,localhost,2,esx1\nb,localhost,4,esx1");
+    assert_eq!(map.find("dn1", "", None), Some(Entry { host: Some("esx1"), weight: 8.0 }));
+    assert_eq!(map.left_out().1, 1);
+}
+
+#[test]
 fn a_map_of_too_many_nodes_is_refused_at_the_limit() {
     let text = String::from_iter((0..HostMap::MAX_NODES + 9).map(|n| format!("n{n} a\n")));
     let error = HostMap::parse(text.as_bytes()).unwrap_err();

@@ -13,7 +13,7 @@ use crate::input::Source;
 /// say enough, this reads all of `source` and leaves it ready to be read again.
 pub fn nodes(source: &mut Source, reported: Option<Vec<Node>>) -> Result<Vec<Node>> {
     let mut survey = Survey { has_report: reported.is_some(), ..Survey::default() };
-    if reported.is_none() || source.begins_with_mention_of(NODE_WITH_STORAGE)? {
+    if reported.is_none() || source.mentions_early(NODE_WITH_STORAGE)? {
         source.preview("Finding DataNodes", |lines| fsck::read(lines, &mut survey))?;
     }
     let Some(mut nodes) = reported else { return Ok(survey.nodes) };
@@ -28,8 +28,10 @@ pub fn nodes(source: &mut Source, reported: Option<Vec<Node>>) -> Result<Vec<Nod
 /// The report gives only a node's whole space, so it is shared evenly among the types.
 fn offer(node: &mut Node, types: TypeSet) {
     let (whole, parts) = (node.total_space(), types.iter().count() as u64);
-    if parts > 0 {
-        let part = Space { capacity: whole.capacity / parts, free: whole.free / parts };
+    if let (Some(capacity), Some(free)) =
+        (whole.capacity.checked_div(parts), whole.free.checked_div(parts))
+    {
+        let part = Space { capacity, free };
         node.space = StorageType::ALL.map(|storage| types.contains(storage).then_some(part));
     }
 }

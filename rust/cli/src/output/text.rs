@@ -2,7 +2,7 @@
 
 use comfy_table::{CellAlignment, presets};
 
-use super::{Page, Table};
+use super::page::{Page, Table};
 
 /// Spells out the characters that could move the cursor, start a line or reverse the text.
 pub fn plain(text: &str) -> String {

@@ -15,7 +15,7 @@ use crate::cluster_options::PluginConfig;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Policy {
-    /// The class, less its ending.
+    /// The name of its class, without `Policy`.
     pub name: &'static str,
     /// It knows only what stock Hadoop does: no hosts, zones, upgrade domains, sizes or weights.
     pub blind_to_hosts: bool,
@@ -27,7 +27,7 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// The one that stands for today's is first.
+    /// The first stands for stock Hadoop's policy.
     pub fn replicated(replicas: usize) -> [Self; 3] {
         let (name, shape) = ("RackAware", Shape::RackAware);
         let racks = Self { name, shape, blind_to_hosts: false, copies: replicas, needed: 1 };
@@ -86,17 +86,17 @@ impl<'a> Engine<'a> {
             random,
             pipeline: Vec::new(),
         };
-        engine.weigh(trial.topology.nodes());
+        engine.set_nodes(trial.topology.nodes());
         engine
     }
 
     /// Whether its weights change as the nodes fill.
-    pub fn minds_space(&self) -> bool {
+    pub fn follows_free_space(&self) -> bool {
         self.cluster.settings().balance == Balance::Space
     }
 
-    /// Takes the nodes' space as it now stands.
-    pub fn weigh(&mut self, nodes: &[Node]) {
+    /// Builds the engine's cluster again, with the nodes' space as it now stands.
+    pub fn set_nodes(&mut self, nodes: &[Node]) {
         self.cluster = if self.policy.blind_to_hosts {
             as_stock(nodes)
         } else {

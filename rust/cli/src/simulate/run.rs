@@ -95,13 +95,14 @@ pub fn place_all(trial: &Trial, policy: &Policy, bar: &ProgressBar) -> Measures 
 
         if spread.is_none() && nodes.iter().fold(false, |full, &node| fill.add(node) | full) {
             spread = Some(fill.spread());
-            // The other measures are of a cluster with room, so the rest go to it as it began.
-            engine.weigh(topology.nodes());
+            // The other figures describe a cluster with room, so the remaining blocks are placed on
+            // the cluster as it was at the start.
+            engine.set_nodes(topology.nodes());
         }
         if block % step == 0 {
             bar.inc(step);
-            if spread.is_none() && engine.minds_space() {
-                engine.weigh(&fill.nodes());
+            if spread.is_none() && engine.follows_free_space() {
+                engine.set_nodes(&fill.nodes());
             }
         }
     }

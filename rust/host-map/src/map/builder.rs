@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 
 use super::{HostMap, Key, NameId, Record};
-use crate::error::{Cause, MAX_NODES, MapError};
+use crate::error::{MAX_NODES, MapError, MapFault};
 use crate::names::short;
 
 /// How many of the rows that are left out keep their cause.
@@ -36,7 +36,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn add(&mut self, row: Row) -> Result<(), Cause> {
+    pub fn add(&mut self, row: Row) -> Result<(), MapFault> {
         let Row { line, weight, in_table, .. } = row;
         let mut record = Record { host: None, weight, line, in_table };
         record.host = row.host.map(|host| {
@@ -54,7 +54,7 @@ impl Builder {
         if !repeats {
             self.rows.push((row.node.into(), key, record));
         }
-        if self.rows.len() > MAX_NODES { Err(Cause::TooManyNodes) } else { Ok(()) }
+        if self.rows.len() > MAX_NODES { Err(MapFault::TooManyNodes) } else { Ok(()) }
     }
 
     /// Notes a row of a table that cannot be read.
@@ -119,9 +119,9 @@ impl Builder {
             (None, _) => return Ok(b),
             _ => return Ok(a),
         };
-        let cause = Cause::Contradiction { node: node.into(), what, other: a.line.min(b.line) };
+        let cause = MapFault::Contradiction { node: node.into(), what, other: a.line.min(b.line) };
         let error = cause.at(a.line.max(b.line));
-        if !(a.in_table && b.in_table && what == "host") {
+        if !(a.in_table && b.in_table) {
             return Err(error);
         }
         self.leave_out(error);
@@ -142,7 +142,7 @@ impl Builder {
             if let Some(first) = full_names.insert(id, full.clone()) {
                 let (short, first, second) = ((**label).into(), (*first).into(), (**full).into());
                 let row = self.host_rows[id as usize];
-                let error = Cause::UnclearHost { short, first, second }.at(row.line);
+                let error = MapFault::UnclearHost { short, first, second }.at(row.line);
                 if !row.in_table {
                     return Err(error);
                 }
