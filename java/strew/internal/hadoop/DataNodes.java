@@ -28,13 +28,17 @@ public final class DataNodes {
 
   private DataNodes() {}
 
+  /**
+   * Null for a type that this release lacks. Rust asks about those too, for a node that has not yet
+   * reported its storages.
+   */
   public static StorageType storageType(int ordinal) {
-    return TYPES[ordinal];
+    return ordinal < TYPES.length ? TYPES[ordinal] : null;
   }
 
   /** Whether this is storage outside HDFS, which Hadoop 2 does not have. */
   public static boolean isProvided(StorageType type) {
-    return type == PROVIDED;
+    return type != null && type == PROVIDED;
   }
 
   public static AdminState adminState(DatanodeInfo node) {
@@ -73,7 +77,7 @@ public final class DataNodes {
 
   /** The blocks on their way to its storages of one type. */
   public static int blocksScheduled(DatanodeDescriptor node, StorageType type) {
-    return node.getBlocksScheduled(type);
+    return type == null ? 0 : node.getBlocksScheduled(type);
   }
 
   /** The nodes that their peers report as slow. */
