@@ -1,4 +1,5 @@
-//! The `strew` command: answers an operator's questions from files that Hadoop already prints.
+//! The `strew` command: answers an operator's questions from a running NameNode, or from files
+//! that Hadoop prints.
 
 #![forbid(unsafe_code)]
 
@@ -7,6 +8,7 @@ mod check_map;
 mod cluster_options;
 mod fsck;
 mod input;
+mod live;
 mod output;
 mod report;
 mod simulate;
@@ -19,10 +21,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use output::Verdict;
 
-/// Shows how safely HDFS blocks lie on hosts, racks and zones. Needs no JVM and no cluster access.
+/// Shows how safely HDFS blocks lie on hosts, racks and zones.
 #[derive(Parser)]
 #[command(name = "strew", version)]
-#[command(after_help = "Exit status: 0 when safe, 1 when at risk, 2 on bad input.")]
+#[command(after_help = "Exit status: 0 when safe, 1 when at risk, 2 when there is no answer.")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -30,6 +32,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Ask the running cluster whether it is safe, and what each NameNode believes
+    Status(live::status::Arguments),
+    /// Ask the running cluster whether every file stays readable without some hosts
+    CanStop(live::can_stop::Arguments),
+    /// Group the running cluster's hosts into rounds that can each be stopped
+    Waves(live::waves::Arguments),
+    /// Apply changed strew.* keys on every NameNode
+    Reload(live::reload::Arguments),
     /// Find the blocks at risk in the output of hdfs fsck
     Audit(audit::Arguments),
     /// Compare the policies by placing blocks with the plugin's own engine
@@ -53,6 +63,10 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Verdict> {
     match command {
+        Command::Status(arguments) => live::status::run(&arguments),
+        Command::CanStop(arguments) => live::can_stop::run(&arguments),
+        Command::Waves(arguments) => live::waves::run(&arguments),
+        Command::Reload(arguments) => live::reload::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::CheckMap(arguments) => check_map::run(&arguments),

@@ -11,7 +11,7 @@ use crate::choose::client_word;
 use crate::faults::{self, Stage};
 use crate::layout::*;
 use crate::message::{Reader, Writer};
-use crate::{CallContext, Fault, registry, words};
+use crate::{CallContext, Fault, admin, registry, words};
 
 /// Answers one request about the snapshot with this id. `context` is the thread's, if it has one.
 pub fn answer(
@@ -45,6 +45,7 @@ pub fn answer(
         COMPARE => compare(&*registry::find(snapshot)?, &mut message, &mut reply)?,
         ADVISE => advise(&*registry::find(snapshot)?, &mut reply),
         HOSTS => hosts(&*registry::find(snapshot)?, &mut reply),
+        ADMIN_FIRST..=ADMIN_LAST => admin::answer(kind, snapshot, &mut message, &mut reply)?,
         #[cfg(feature = "faults")]
         ECHO => _ = reply.text(&message.nodes()?.iter().map(echo).collect::<String>()),
         _ => return Err(Fault::Malformed("request")),

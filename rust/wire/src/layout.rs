@@ -5,9 +5,11 @@
 
 #![allow(missing_docs)]
 
+mod admin;
 mod calls;
 mod control;
 
+pub use admin::*;
 pub use calls::*;
 pub use control::*;
 

@@ -14,6 +14,7 @@ import org.apache.hadoop.hdfs.protocol.BlockStoragePolicy;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.net.Node;
+import strew.internal.admin.AdminEndpoint;
 import strew.internal.bridge.Wire;
 import strew.internal.hadoop.HadoopCompat;
 import strew.internal.hadoop.HadoopConfig;
@@ -75,6 +76,7 @@ public abstract class StrewPolicy extends BlockPlacementPolicyDefault
       if (stats != null) {
         repair = new RepairContext(conf, shape, mirror, checker, keys, stats);
         Repairer.start(stats, repair);
+        AdminEndpoint.serve(conf, stats);
       }
     } catch (SetupException e) {
       // This method declares no exception, but only a checked one is safe to throw.
