@@ -28,7 +28,7 @@ pub enum Balance {
     Uniform,
 }
 
-/// Which levels verify demands of existing blocks.
+/// Which levels fsck and the repairer demand of existing blocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Verify {
     /// Every level.
@@ -47,9 +47,6 @@ pub struct Settings {
     pub balance: Balance,
     /// `strew.verify`
     pub verify: Verify,
-    /// Whether `strew.host-map.file` names a file. If so, a node that it lacks is unmapped, even
-    /// when the file lists no node at all.
-    pub has_host_map: bool,
     /// `dfs.namenode.upgrade.domain.factor`
     pub upgrade_domains: u32,
 }
@@ -60,7 +57,6 @@ impl Default for Settings {
             levels: Levels::default(),
             balance: Balance::default(),
             verify: Verify::default(),
-            has_host_map: false,
             upgrade_domains: 3,
         }
     }
@@ -84,7 +80,7 @@ impl Settings {
     /// The key that limits what verify demands.
     pub const VERIFY: &'static str = "strew.verify";
     /// The key that names the host map's file, which the caller opens.
-    pub const HOST_MAP: &'static str = "strew.host-map.file";
+    const HOST_MAP: &'static str = "strew.host-map.file";
     /// The key that names the native library, which the caller opens.
     const LIBRARY: &'static str = "strew.library.path";
 
@@ -94,8 +90,7 @@ impl Settings {
             Self::LEVELS => self.levels = one_of(Self::LEVELS, value, &LEVELS)?,
             Self::BALANCE => self.balance = one_of(Self::BALANCE, value, &BALANCES)?,
             Self::VERIFY => self.verify = one_of(Self::VERIFY, value, &VERIFIES)?,
-            Self::HOST_MAP => self.has_host_map = !value.trim().is_empty(),
-            Self::LIBRARY => {}
+            Self::HOST_MAP | Self::LIBRARY => {}
             _ => {
                 let keys =
                     [Self::LEVELS, Self::BALANCE, Self::VERIFY, Self::HOST_MAP, Self::LIBRARY];

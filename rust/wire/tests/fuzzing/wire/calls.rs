@@ -97,7 +97,8 @@ impl Java<'_> {
                 }
             }
             VERIFY | VERIFY_FOR_FSCK => {
-                assert!(count == 0 || count <= self.nodes && (0..4).contains(&words[VERDICT_LEVEL]));
+                assert!(count <= self.nodes.max(words[LISTED]), "{count} domains are missing");
+                assert!((0..4).contains(&words[VERDICT_LEVEL]));
             }
             _ => assert!(reply <= 1),
         }
