@@ -209,7 +209,11 @@ impl Checker {
             if !replica.candidate || !(excess || striped || spare) {
                 continue;
             }
-            let types = types_without(counts, place, repair);
+            // The NameNode follows the Mover's hint for a group by itself, so this is a repair.
+            let types = match striped {
+                true => PossibleTypes::of(counts.held()),
+                false => types_without(counts, place, repair),
+            };
             let overdue = replica.silent_ms > left.overdue_ms;
             let worth = Worth {
                 holds_second_location: on_two_locations

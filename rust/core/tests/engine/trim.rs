@@ -122,7 +122,9 @@ fn of_two_copies_of_a_piece_the_one_that_leaves_the_group_safer_stays() {
         assert!(block.owed(&world) <= other.owed(&world), "{}", story());
         let for_a_location = world.tree.location.distinct(&other.nodes()) == 1;
         assert!(
-            is_safe(&world, &block) >= is_safe(&world, &other) || for_a_location,
+            is_safe(&world, &block) >= is_safe(&world, &other)
+                || for_a_location
+                || start.copies[0].1 != start.copies[1].1,
             "{}",
             story()
         );
