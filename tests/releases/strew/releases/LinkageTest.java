@@ -104,8 +104,10 @@ class LinkageTest {
 
     void resolveAll() throws ClassNotFoundException {
       try {
-        // Listing the methods runs the verifier, and loads the types in their signatures.
-        Class.forName(from.name.replace('/', '.'), false, loader).getDeclaredMethods();
+        // Initializing a class of this package finds the members that it looks up by name. Listing
+        // the methods runs the verifier, and loads the types in their signatures.
+        boolean initialize = from.name.startsWith("strew/internal/hadoop/");
+        Class.forName(from.name.replace('/', '.'), initialize, loader).getDeclaredMethods();
       } catch (LinkageError e) {
         report("does not load");
         return;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,6 +21,7 @@ import java.util.Random;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BlockLocation;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
@@ -129,6 +131,15 @@ final class PortableCluster implements AutoCloseable {
     }
   }
 
+  /** Starts a file with one flushed byte. It is being written until the result is closed. */
+  Closeable leaveOpen(String path) throws IOException {
+    FileSystem fs = client();
+    FSDataOutputStream out = fs.create(new Path(path), (short) 3);
+    out.write(1);
+    out.hflush();
+    return fs;
+  }
+
   void setReplication(String path, int replication) throws IOException {
     try (FileSystem fs = client()) {
       assertThat(fs.setReplication(new Path(path), (short) replication)).isTrue();
@@ -201,6 +212,24 @@ final class PortableCluster implements AutoCloseable {
   java.nio.file.Path report() throws IOException {
     String text = Tools.succeed(new DFSAdmin(conf), "-report");
     return Files.write(folder.resolve("report.txt"), Collections.singleton(text));
+  }
+
+  /** A HADOOP_HOME whose bin/hdfs runs a class on this JVM's class path, against this cluster. */
+  java.nio.file.Path hadoopHome() throws IOException {
+    Configuration site = new Configuration(false);
+    site.set("fs.defaultFS", conf.get("fs.defaultFS"));
+    java.nio.file.Path etc = Files.createDirectories(folder.resolve("etc"));
+    try (OutputStream out = Files.newOutputStream(etc.resolve("core-site.xml"))) {
+      site.writeXml(out);
+    }
+    java.nio.file.Path hdfs = Files.createDirectories(folder.resolve("bin")).resolve("hdfs");
+    String command =
+        String.format(
+            "exec '%s/bin/java' -XX:TieredStopAtLevel=1 -cp '%s:%s' \"$@\"",
+            System.getProperty("java.home"), etc, System.getProperty("java.class.path"));
+    assertThat(Files.write(hdfs, Arrays.asList("#!/bin/sh", command)).toFile().setExecutable(true))
+        .isTrue();
+    return folder;
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static strew.support.Eventually.eventually;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,6 +58,7 @@ class StoryTest {
     balance();
     cluster.restartWith("strew.HostAwarePolicy");
     writeAndLowerTheReplication("/host-aware");
+    askTheNameNode();
     audit();
     stopTwoHostsAndReadEverything();
     counts.assertRustDecided();
@@ -122,6 +124,17 @@ class StoryTest {
     assertSettlesSafely();
     assertThat(blocksOn(PortableCluster.LARGE_VM)).isGreaterThan(before);
     assertThat(counts.of(Counter.MOVE_CALLS) > 0).isEqualTo(BALANCER_ASKS_THE_POLICY);
+  }
+
+  private void askTheNameNode() throws Exception {
+    Closeable open = cluster.leaveOpen("/open");
+    // The NameNode withholds "safe" until every DataNode has reported since the restart.
+    eventually(() -> strew(0, "status"));
+    strew(0, "can-stop", "host-127.2.2,host-127.2.3");
+    assertThat(strew(1, "can-stop", "rack1,rack2")).contains("/stock", "/open");
+    open.close();
+    files.put("/open", 3);
+    assertSettlesSafely();
   }
 
   private void audit() throws Exception {
@@ -199,7 +212,9 @@ class StoryTest {
   private String strew(int status, String... arguments) throws Exception {
     List<String> command = new ArrayList<>(Arrays.asList(arguments));
     command.add(0, System.getProperty("strew.command"));
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().put("HADOOP_HOME", cluster.hadoopHome().toString());
+    Process process = builder.start();
     String output = new String(IOUtils.toByteArray(process.getInputStream()), UTF_8);
     assertThat(process.waitFor()).as("exit status, after:%n%s", output).isEqualTo(status);
     return output;
