@@ -3,6 +3,7 @@ package strew.internal.hadoop;
 import static strew.internal.hadoop.Internals.MANAGEMENT;
 import static strew.internal.hadoop.Internals.call;
 import static strew.internal.hadoop.Internals.required;
+import static strew.internal.hadoop.Internals.requiredIf;
 
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayDeque;
@@ -32,7 +33,7 @@ public final class BlockFiles {
   private static final MethodHandle BLOCKS = required("hdfs.server.namenode.INodeFile#getBlocks/0");
 
   private static final MethodHandle CELL_SIZE =
-      HadoopCompat.HAS_ERASURE_CODING ? required(MANAGEMENT + "BlockInfoStriped#getCellSize") : null;
+      requiredIf(HadoopCompat.HAS_ERASURE_CODING, MANAGEMENT + "BlockInfoStriped#getCellSize");
 
   private final FSNamesystem namesystem;
 

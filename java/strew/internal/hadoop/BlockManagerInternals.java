@@ -4,6 +4,7 @@ import static strew.internal.hadoop.Internals.MANAGEMENT;
 import static strew.internal.hadoop.Internals.call;
 import static strew.internal.hadoop.Internals.has;
 import static strew.internal.hadoop.Internals.required;
+import static strew.internal.hadoop.Internals.requiredIf;
 
 import java.lang.invoke.MethodHandle;
 import java.util.Collection;
@@ -41,7 +42,7 @@ final class BlockManagerInternals {
           MANAGER + "isPopulatingReplQueues",
           "hdfs.server.namenode.FSNamesystem#isPopulatingReplQueues");
   private static final MethodHandle EXCESS =
-      HAS_IS_EXCESS ? null : required(MANAGER + "excessReplicateMap");
+      requiredIf(!HAS_IS_EXCESS, MANAGER + "excessReplicateMap");
 
   private static final MethodHandle PENDING =
       required(MANAGER + "pendingReconstruction", MANAGER + "pendingReplications");
@@ -61,9 +62,9 @@ final class BlockManagerInternals {
 
   // In Hadoop 2.7 a block points at its file, and only the file knows the replication.
   private static final MethodHandle FILE =
-      HAS_BLOCK_INFO ? null : required(MANAGEMENT + "BlockInfoContiguous#getBlockCollection");
+      requiredIf(!HAS_BLOCK_INFO, MANAGEMENT + "BlockInfoContiguous#getBlockCollection");
   private static final MethodHandle FILE_REPLICATION =
-      HAS_BLOCK_INFO ? null : required(MANAGEMENT + "BlockCollection#getBlockReplication");
+      requiredIf(!HAS_BLOCK_INFO, MANAGEMENT + "BlockCollection#getBlockReplication");
 
   private BlockManagerInternals() {}
 

@@ -13,7 +13,7 @@ public final class Distances {
           methodType(int.class, NetworkTopology.class, Node.class, Node.class),
           "net.NetworkTopology#getWeight");
 
-  /** Null in Hadoop 2.7, which never sorts by it. */
+  /** Not in Hadoop 2.7, which never sorts by it. */
   private static final MethodHandle BY_LOCATION =
       Internals.handle(
           methodType(int.class, Node.class, Node.class),

@@ -46,15 +46,20 @@ public final class Internals {
   public static MethodHandle required(String... names) {
     MethodHandle handle = find(names);
     if (handle == null) {
-      throw new LinkageError("this Hadoop lacks " + String.join(" and ", names));
+      throw lacking(names);
     }
     return handle.asType(handle.type().generic());
   }
 
-  /** A handle of this type, for {@code invokeExact}, or null if the release has no such member. */
+  /** The same if {@code needed}. Otherwise one that throws when it is called on an object. */
+  public static MethodHandle requiredIf(boolean needed, String... names) {
+    return needed ? required(names) : absent(MethodType.genericMethodType(1), names);
+  }
+
+  /** A handle of this type, for {@code invokeExact}. It throws if the release lacks the member. */
   public static MethodHandle handle(MethodType as, String... names) {
     MethodHandle handle = find(names);
-    return handle == null ? null : handle.asType(as);
+    return handle == null ? absent(as, names) : handle.asType(as);
   }
 
   /** Calls a method or reads a field. The compiler inlines a handle from a static final field. */
@@ -79,6 +84,20 @@ public final class Internals {
   @SuppressWarnings("unchecked")
   public static <E extends Throwable> RuntimeException undeclared(Throwable e) throws E {
     throw (E) e;
+  }
+
+  /**
+   * Stands for a member that the release lacks. Null would not do: Java 8's C1 compiler crashes the
+   * JVM when it inlines a call on a constant null handle, even in a branch that never runs.
+   */
+  private static MethodHandle absent(MethodType type, String... names) {
+    MethodHandle thrower =
+        MethodHandles.throwException(type.returnType(), LinkageError.class).bindTo(lacking(names));
+    return MethodHandles.dropArguments(thrower, 0, type.parameterList());
+  }
+
+  private static LinkageError lacking(String... names) {
+    return new LinkageError("this Hadoop lacks " + String.join(" and ", names));
   }
 
   private static MethodHandle find(String... names) {

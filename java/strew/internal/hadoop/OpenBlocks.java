@@ -3,6 +3,7 @@ package strew.internal.hadoop;
 import static strew.internal.hadoop.Internals.MANAGEMENT;
 import static strew.internal.hadoop.Internals.call;
 import static strew.internal.hadoop.Internals.required;
+import static strew.internal.hadoop.Internals.requiredIf;
 
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ import org.apache.hadoop.hdfs.server.namenode.INode;
  */
 public final class OpenBlocks {
   private static final String FEATURE = MANAGEMENT + "BlockUnderConstructionFeature";
+  private static final boolean HAS_FEATURE = Internals.has(FEATURE);
 
   private static final MethodHandle LEASES =
       required("hdfs.server.namenode.FSNamesystem#leaseManager");
@@ -34,13 +36,13 @@ public final class OpenBlocks {
   private static final MethodHandle IS_COMPLETE =
       required(MANAGEMENT + "BlockInfo#isComplete", MANAGEMENT + "BlockInfoContiguous#isComplete");
   private static final MethodHandle GET_FEATURE =
-      Internals.has(FEATURE) ? required(MANAGEMENT + "BlockInfo#getUnderConstructionFeature") : null;
+      requiredIf(HAS_FEATURE, MANAGEMENT + "BlockInfo#getUnderConstructionFeature");
   private static final MethodHandle EXPECTED =
       required(
           FEATURE + "#getExpectedStorageLocations",
           MANAGEMENT + "BlockInfoContiguousUnderConstruction#getExpectedStorageLocations");
   private static final MethodHandle PIECES =
-      HadoopCompat.HAS_ERASURE_CODING ? required(FEATURE + "#getBlockIndices") : null;
+      requiredIf(HadoopCompat.HAS_ERASURE_CODING, FEATURE + "#getBlockIndices");
 
   private final BlockMap map;
   private final BlockSlice finished = new BlockSlice();
@@ -86,7 +88,7 @@ public final class OpenBlocks {
       return;
     }
     Block current = finished.block(0);
-    Object feature = GET_FEATURE == null ? current : call(GET_FEATURE, current);
+    Object feature = HAS_FEATURE ? call(GET_FEATURE, current) : current;
     DatanodeStorageInfo[] expected = (DatanodeStorageInfo[]) call(EXPECTED, feature);
     if (expected.length == 0 && finished.bytes(0) == 0) {
       return;

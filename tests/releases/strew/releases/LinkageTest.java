@@ -6,6 +6,8 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -102,18 +104,33 @@ class LinkageTest {
       this.missing = missing;
     }
 
-    void resolveAll() throws ClassNotFoundException {
+    void resolveAll() throws ReflectiveOperationException {
       try {
-        // Initializing a class of this package finds the members that it looks up by name. Listing
-        // the methods runs the verifier, and loads the types in their signatures.
-        boolean initialize = from.name.startsWith("strew/internal/hadoop/");
-        Class.forName(from.name.replace('/', '.'), initialize, loader).getDeclaredMethods();
+        Class<?> type = Class.forName(from.name.replace('/', '.'), false, loader);
+        // Listing the methods runs the verifier, and loads the types in their signatures.
+        type.getDeclaredMethods();
+        checkHandles(type);
       } catch (LinkageError e) {
         report("does not load");
         return;
       }
       for (MethodNode method : from.methods) {
         method.instructions.forEach(this::resolve);
+      }
+    }
+
+    /**
+     * Reading a handle initializes its class, which looks up Hadoop's members by name. No handle
+     * may be null, as that can crash Java 8's compiler.
+     */
+    private void checkHandles(Class<?> type) throws IllegalAccessException {
+      for (Field field : type.getDeclaredFields()) {
+        if (field.getType() == MethodHandle.class && Modifier.isStatic(field.getModifiers())) {
+          field.setAccessible(true);
+          if (field.get(null) == null) {
+            report(field.getName() + " is null");
+          }
+        }
       }
     }
 
