@@ -35,10 +35,12 @@ impl HostMap {
             if line.text.len() > MAX_LINE {
                 return Err(at_line(MapFault::LongLine));
             }
-            // Files may be joined, so a header may come again. A row that happens to hold the
+            if table.as_ref().is_some_and(|table| table.header == line.text) {
+                continue;
+            }
+            // Files may be joined, so another header may follow. A row that happens to hold the
             // words of one still has a number somewhere.
             let may_be_header = first_header == Some(line.number)
-                || table.as_ref().is_some_and(|table| table.header == line.text)
                 || !line.text.contains(|c: char| c.is_ascii_digit());
             if may_be_header && let Some(next) = line.as_header(&text) {
                 table = Some(next);
