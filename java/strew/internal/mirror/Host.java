@@ -1,13 +1,19 @@
 package strew.internal.mirror;
 
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.net.Node;
 
 /** The DataNodes of one physical machine. */
 public final class Host {
   /** For a machine that shares its host with no DataNode. */
-  static final Host NONE = new Host(new String[0]);
+  static final Host NONE = new Host(Collections.emptyList());
+
+  /** Whether its nodes are in several network locations. */
+  public final boolean isSplit;
 
   private final String[] endpoints;
 
@@ -15,15 +21,9 @@ public final class Host {
   private final int[] hashes;
 
   Host(List<MirroredNode> nodes) {
-    this(nodes.stream().map(node -> node.endpoint).toArray(String[]::new));
-  }
-
-  private Host(String[] endpoints) {
-    this.endpoints = endpoints;
-    hashes = new int[endpoints.length];
-    for (int i = 0; i < hashes.length; i++) {
-      hashes[i] = endpoints[i].hashCode();
-    }
+    isSplit = nodes.stream().anyMatch(node -> !Objects.equals(node.location, nodes.get(0).location));
+    endpoints = nodes.stream().map(node -> node.endpoint).toArray(String[]::new);
+    hashes = Arrays.stream(endpoints).mapToInt(String::hashCode).toArray();
   }
 
   /** Whether this node, or the one that it is a copy of, runs here. */

@@ -21,8 +21,9 @@ public final class MirroredNode {
   /** Its address and transfer port. */
   final String endpoint;
 
+  final String location;
+
   private final String name;
-  private final String location;
   private final String upgradeDomain;
   private final DataNodes.AdminState state;
   private final NodeStorages mirrored;

@@ -69,7 +69,9 @@ public final class ReadOrder {
     for (int i = 0; i < active; i++) {
       T replica = replicas[i];
       long distance = Distances.of(topology, reader, replica, byLocation);
-      long rank = distance == 0 ? 0 : host.runs(replica) ? 1 : 1 + distance;
+      // A DataNode's host lies within its location, unless it is split. That saves a cache miss.
+      boolean near = byLocation || distance <= Distances.SAME_LOCATION || host.isSplit;
+      long rank = distance == 0 ? 0 : near && host.runs(replica) ? 1 : 1 + distance;
       int at = i;
       for (; at > 0 && ranks[at - 1] > rank; at--) {
         ranks[at] = ranks[at - 1];

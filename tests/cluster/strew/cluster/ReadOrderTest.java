@@ -63,6 +63,16 @@ class ReadOrderTest extends StrewTest {
   }
 
   @Test
+  void aHostThatSpansTwoRacksComesBeforeTheReadersRack() throws IOException {
+    Layout layout = Layout.of(2, 2, 3);
+    layout.get(6).host("host0");
+    cluster = paper(layout, hostAwareReads(rackAware()).hosts(Hosts.MAP));
+    cluster.replicas(3).write();
+
+    assertThat(orders(address(0), 3, 6, 9)).containsOnly(cluster.vms(6, 3, 9));
+  }
+
+  @Test
   void equalReplicasShareTheReads() throws IOException {
     start(hostAwareReads(rackAware()));
 

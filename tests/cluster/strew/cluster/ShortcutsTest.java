@@ -9,8 +9,14 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.StorageType;
+import org.apache.hadoop.hdfs.protocol.DatanodeInfoWithStorage;
+import org.apache.hadoop.net.NetworkTopology;
+import org.apache.hadoop.net.Node;
+import org.apache.hadoop.net.NodeBase;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import strew.internal.hadoop.Distances;
+import strew.support.Hosts;
 import strew.support.Layout;
 import strew.support.PaperCluster;
 import strew.support.Placement;
@@ -18,7 +24,7 @@ import strew.support.Request;
 import strew.support.Setup;
 import strew.support.Vm;
 
-/** Java saves work in two places on its way to Rust. Neither may change an answer. */
+/** Java saves work in a few places. None may change an answer. */
 @Tag(StrewTest.ENGINE)
 class ShortcutsTest extends StrewTest {
   private static final String MIN_BLOCKS = "dfs.namenode.block-placement.min-blocks-for.write";
@@ -60,6 +66,48 @@ class ShortcutsTest extends StrewTest {
               .containsExactlyInAnyOrderElementsOf(add(stock, policy, held).types());
         }
       }
+    }
+  }
+
+  /** The order of reads measures distance without building or splitting paths. */
+  @Test
+  void distancesAreHadoops() throws IOException {
+    Layout layout = Layout.of(4, 2, 2).inZones(2, 2);
+    PaperCluster cluster = paper(layout, rackAware().hosts(Hosts.LOCATIONS));
+    cluster.replicas(1).write();
+    cluster.kill(cluster.vms(5));
+    Weights hadoop = new Weights();
+    for (Vm reader : layout) {
+      for (Vm holder : layout) {
+        Node copy = new DatanodeInfoWithStorage(cluster.node(holder), "disk", DISK);
+        assertThat(Distances.of(hadoop, cluster.node(reader), copy, false))
+            .isEqualTo(hadoop.inTree(cluster.node(reader), copy));
+      }
+    }
+    String[] paths = {"", "/a", "/ab", "/b", "/a/", "/a/b", "/a/bc", "/ab/b", "/a/b/c", "/a//b"};
+    for (String from : paths) {
+      for (String to : paths) {
+        for (String name : new String[] {"reader", "other"}) {
+          Node reader = new NodeBase("reader", "/");
+          Node replica = new NodeBase(name, "/");
+          reader.setNetworkLocation(from);
+          replica.setNetworkLocation(to);
+          assertThat(Distances.of(hadoop, reader, replica, true))
+              .as("%s to %s in %s", from, name, to)
+              .isEqualTo(Weights.byLocation(reader, replica));
+        }
+      }
+    }
+  }
+
+  /** Shows Hadoop's protected measures. */
+  private static final class Weights extends NetworkTopology {
+    int inTree(Node reader, Node replica) {
+      return getWeight(reader, replica);
+    }
+
+    static int byLocation(Node reader, Node replica) {
+      return getWeightUsingNetworkLocation(reader, replica);
     }
   }
 
