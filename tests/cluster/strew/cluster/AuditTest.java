@@ -140,11 +140,7 @@ final class AuditTest {
     }
 
     for (String flags :
-        asList(
-            "/",
-            "/ -files",
-            "/ -files -blocks",
-            "/absent -files -blocks -racks")) {
+        asList("/", "/ -files", "/ -files -blocks", "/absent -files -blocks -racks")) {
       save(flags);
       assertThat(audit(2)).as(flags).contains("hdfs fsck " + FULL);
     }
