@@ -26,8 +26,8 @@ import strew.support.Vm;
 
 /**
  * Times the NameNode's sort of a block's three locations with Hadoop's topology and with Strew's,
- * and counts how often a reader whose host holds a replica is sent to that one first. Both NameNodes
- * place blocks with Strew.
+ * and counts how often a reader whose host holds a replica is sent to that one first. Both
+ * NameNodes place blocks with Strew.
  */
 public final class Reads {
   private static final int ROUNDS = 3;
@@ -46,7 +46,8 @@ public final class Reads {
     int racks = nodes < 1000 ? 5 : nodes / 40;
     Layout layout = Layout.of(racks, nodes / racks / 4, 4);
     cluster = PaperCluster.start(layout, setup);
-    cluster.writeHostMap(layout.stream().map(vm -> pod(vm) + " " + vm.host()).toArray(String[]::new));
+    cluster.writeHostMap(
+        layout.stream().map(vm -> pod(vm) + " " + vm.host()).toArray(String[]::new));
     HeldTimer.mirrorOf(cluster).reload(cluster.conf(), false);
     Random random = new Random(1);
     for (int i = 0; i < Inputs.COUNT; i++) {

@@ -33,7 +33,9 @@ pub(crate) fn open(seed: i64) -> (*mut u8, usize) {
 #[inline]
 pub(crate) fn call(seed: i64, call: i64, snapshot: i64) -> Result<i64, Fault> {
     STATE.with_borrow_mut(|state| match state {
-        Some(state) if state.seed == seed => state.context.call(call, snapshot, state.buffer.words()),
+        Some(state) if state.seed == seed => {
+            state.context.call(call, snapshot, state.buffer.words())
+        }
         _ => Err(Fault::Malformed("call with another thread's seed")),
     })
 }

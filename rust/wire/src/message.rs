@@ -100,7 +100,8 @@ impl Writer {
             Service::Decommissioning => SERVICE_DECOMMISSIONING,
             Service::Maintenance => SERVICE_MAINTENANCE,
         });
-        let types = space.iter().rev().fold(0, |bits, space| bits << 1 | i64::from(space.is_some()));
+        let types =
+            space.iter().rev().fold(0, |bits, space| bits << 1 | i64::from(space.is_some()));
         self.number(reported.into()).number(types);
         for Space { capacity, free } in space.into_iter().flatten() {
             self.number(capacity as i64).number(free as i64);

@@ -50,7 +50,8 @@ public final class Distances {
     }
   }
 
-  // inTree and betweenLocations give Hadoop's answer for two different machines in the usual cases, and
+  // inTree and betweenLocations give Hadoop's answer for two different machines in the usual cases,
+  // and
   // otherwise zero. Hadoop builds or splits a path for each step, which is most of its sort's time.
 
   private static int inTree(Node reader, Node replica) {

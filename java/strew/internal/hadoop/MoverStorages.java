@@ -34,7 +34,8 @@ public final class MoverStorages {
     Map<String, NodeStorages> byUuid = new HashMap<>();
     for (URI nameNode : DFSUtil.getInternalNsRpcUris(conf)) {
       try (DFSClient client = new DFSClient(nameNode, conf)) {
-        for (DatanodeStorageReport node : client.getDatanodeStorageReport(DatanodeReportType.LIVE)) {
+        for (DatanodeStorageReport node :
+            client.getDatanodeStorageReport(DatanodeReportType.LIVE)) {
           byUuid.put(
               node.getDatanodeInfo().getDatanodeUuid(),
               NodeStorages.withRoom(node.getStorageReports(), blockSize));

@@ -42,7 +42,10 @@ final class ConfigChange implements AutoCloseable {
     byte[] map = file == null ? null : file.read();
     boolean newMap =
         before != null
-            && !before.config().hostMapChecksum().equals(map == null ? "" : StrewConfig.checksum(map));
+            && !before
+                .config()
+                .hostMapChecksum()
+                .equals(map == null ? "" : StrewConfig.checksum(map));
     if (file != null && newMap) {
       file.confirmQuiet();
     } else if (file != null) {

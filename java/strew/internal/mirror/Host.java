@@ -21,7 +21,8 @@ public final class Host {
   private final int[] hashes;
 
   Host(List<MirroredNode> nodes) {
-    isSplit = nodes.stream().anyMatch(node -> !Objects.equals(node.location, nodes.get(0).location));
+    isSplit =
+        nodes.stream().anyMatch(node -> !Objects.equals(node.location, nodes.get(0).location));
     endpoints = nodes.stream().map(node -> node.endpoint).toArray(String[]::new);
     hashes = Arrays.stream(endpoints).mapToInt(String::hashCode).toArray();
   }

@@ -66,12 +66,13 @@ public final class Mirror {
   }
 
   /**
-   * For a result that a node unknown to the snapshot could improve: the same snapshot if there is no
-   * such node, else a newer one.
+   * For a result that a node unknown to the snapshot could improve: the same snapshot if there is
+   * no such node, else a newer one.
    *
-   * <p>On some clusters that is every result. So a large cluster's nodes are all checked only if one
-   * has joined, left, moved or become usable since they last were. That leaves two changes to the
-   * timer: a working node's new storage type, and a new upgrade domain for nodes that no call meets.
+   * <p>On some clusters that is every result. So a large cluster's nodes are all checked only if
+   * one has joined, left, moved or become usable since they last were. That leaves two changes to
+   * the timer: a working node's new storage type, and a new upgrade domain for nodes that no call
+   * meets.
    */
   public Snapshot recheck(Snapshot seen) {
     boolean unchanged =

@@ -31,7 +31,8 @@ final class PolicyClasses {
   /** Logs what has come into force, and warns if one kind of block is left to another policy. */
   void announce(StrewConfig config) {
     Log.LOG.info(
-        "Strew {} is in force. Replicas: {}. Erasure coding: {}. Settings: {}. Hosts in the map: {}.",
+        "Strew {} is in force. Replicas: {}. Erasure coding: {}. Settings: {}. Hosts in the map:"
+            + " {}.",
         Loader.version(),
         replicated,
         HadoopCompat.HAS_ERASURE_CODING ? striped : "not in this release",

@@ -150,7 +150,8 @@ public final class Snapshot {
     if (client == null || !client.location.equals(location)) {
       ControlRequest request =
           new ControlRequest()
-              .node(name, name, 0, location, null, DataNodes.AdminState.NORMAL, NodeStorages.UNKNOWN);
+              .node(
+                  name, name, 0, location, null, DataNodes.AdminState.NORMAL, NodeStorages.UNKNOWN);
       client = new Client(location, Native.ask(Wire.LOCATE, id, request).number());
       if (clients.size() >= MAX_CLIENTS) {
         clients.clear();

@@ -24,7 +24,11 @@ public final class TopologyMirrors {
 
   /** Null if there is none. */
   Mirror newest() {
-    return mirrors.stream().map(WeakReference::get).filter(it -> it != null).findFirst().orElse(null);
+    return mirrors.stream()
+        .map(WeakReference::get)
+        .filter(it -> it != null)
+        .findFirst()
+        .orElse(null);
   }
 
   void add(Mirror mirror) {

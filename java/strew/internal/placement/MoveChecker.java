@@ -47,8 +47,9 @@ public final class MoveChecker {
   }
 
   /**
-   * Checks the move on a snapshot of just its own nodes. Nodes that the mirror lacks may have levels
-   * that it lacks too, as when the Balancer has replaced the topology that it gave to the policy.
+   * Checks the move on a snapshot of just its own nodes. Nodes that the mirror lacks may have
+   * levels that it lacks too, as when the Balancer has replaced the topology that it gave to the
+   * policy.
    */
   private boolean isMovableAmong(
       Collection<DatanodeInfo> holders, DatanodeInfo source, DatanodeInfo target, Snapshot base) {

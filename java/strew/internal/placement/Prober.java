@@ -53,7 +53,8 @@ public final class Prober {
       long probe = context.get(at + Wire.PROBE_TARGET);
       // More than Rust can ask for: each scheduled block, and this one, with one to spare.
       double enough = unit * (context.get(at + Wire.PROBE_SCHEDULED) + 2.0);
-      context.put(at + Wire.PROBE_FREE, free(nodeOf(snapshot, probe), typeOf(probe), least, enough));
+      context.put(
+          at + Wire.PROBE_FREE, free(nodeOf(snapshot, probe), typeOf(probe), least, enough));
     }
     boolean avoidStale = context.get(Wire.STALE_AFTER_MS) != Wire.NONE;
     long now = avoidStale ? Time.monotonicNow() : 0;

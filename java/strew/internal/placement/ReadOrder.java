@@ -30,7 +30,8 @@ public final class ReadOrder {
   }
 
   /**
-   * Sorts the first {@code active} replicas. Hadoop has put stale, slow and retiring ones after them.
+   * Sorts the first {@code active} replicas. Hadoop has put stale, slow and retiring ones after
+   * them.
    *
    * @param byLocation whether the reader is outside the topology
    * @param breakTies Hadoop's sort of equally near replicas by load or storage type, or null

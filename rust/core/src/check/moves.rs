@@ -65,8 +65,9 @@ impl Checker {
         let mut reachable = wanted.filter(|&storage| {
             let harm = |node| self.harm(cluster, shape, storage, source, node);
             let (done, nodes) = (harm(target), cluster.eligible(storage.into()).records(cluster));
-            let mut free = nodes.filter(|node| node.serves(storage.into()) && !self.counts.holds(node));
- free.all(|node| harm(node) >= done)
+            let mut free =
+                nodes.filter(|node| node.serves(storage.into()) && !self.counts.holds(node));
+            free.all(|node| harm(node) >= done)
         });
         let storage = reachable.next();
         if let Some(storage) = storage {

@@ -21,7 +21,11 @@ fn specs<'a>(nodes: &[(&'a str, &'a str)]) -> Vec<NodeSpec<'a>> {
 
 /// One rack of these nodes, under the host map with this text.
 fn cluster(map: &str, nodes: &[(&str, &str)]) -> Cluster {
-    Cluster::new(&Settings::default(), &Arc::new(HostMap::parse(map.as_bytes()).unwrap()), &specs(nodes))
+    Cluster::new(
+        &Settings::default(),
+        &Arc::new(HostMap::parse(map.as_bytes()).unwrap()),
+        &specs(nodes),
+    )
 }
 
 fn world(levels: &str, locations: &[&str]) -> World {

@@ -191,7 +191,8 @@ class HostMapTest extends StrewTest {
 
   @Test
   void aReconfigurationThatFailsOnTheOtherKeyAppliesNoSetting() throws IOException {
-    Setup withoutMap = Setup.strew(Policy.HOST_AWARE).set(Setup.STRIPED_KEY, FailingPolicy.class.getName());
+    Setup withoutMap =
+        Setup.strew(Policy.HOST_AWARE).set(Setup.STRIPED_KEY, FailingPolicy.class.getName());
 
     assertThat(cluster.reconfigure(withoutMap)).contains("FAILED", "broken on purpose");
 
@@ -251,7 +252,8 @@ class HostMapTest extends StrewTest {
   private static long threadsIn(String method) {
     return Thread.getAllStackTraces().values().stream()
         .flatMap(Stream::of)
-        .filter(at -> at.getClassName().endsWith("HostMapFile") && at.getMethodName().equals(method))
+        .filter(
+            at -> at.getClassName().endsWith("HostMapFile") && at.getMethodName().equals(method))
         .count();
   }
 

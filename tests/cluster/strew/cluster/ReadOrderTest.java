@@ -136,7 +136,9 @@ class ReadOrderTest extends StrewTest {
     }
 
     eventually(
-        () -> assertThat(bytesRead(real, "host1")).isGreaterThanOrEqualTo(30L * VirtualCluster.BLOCK_SIZE));
+        () ->
+            assertThat(bytesRead(real, "host1"))
+                .isGreaterThanOrEqualTo(30L * VirtualCluster.BLOCK_SIZE));
     assertThat(bytesRead(real, "host0", "host2")).isZero();
   }
 

@@ -41,7 +41,9 @@ class ShortcutsTest extends StrewTest {
             for (int bytes = -1; bytes <= 0; bytes++) {
               long free = halves * Request.BLOCK_SIZE / 2 + bytes;
               assertThat(hasRoom(strew, disks, free))
-                  .as("%d disks with %d free, %d scheduled of %d", disks, free, scheduled, minBlocks)
+                  .as(
+                      "%d disks with %d free, %d scheduled of %d",
+                      disks, free, scheduled, minBlocks)
                   .isEqualTo(hasRoom(stock, disks, free));
             }
           }

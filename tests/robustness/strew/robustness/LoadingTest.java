@@ -48,7 +48,9 @@ class LoadingTest {
     Path built =
         Paths.get(Loader.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     library = Files.readAllBytes(built.resolveSibling(LIBRARY));
-    jar = Files.copy(built, Files.createDirectory(folder.resolve("lib")).resolve(built.getFileName()));
+    jar =
+        Files.copy(
+            built, Files.createDirectory(folder.resolve("lib")).resolve(built.getFileName()));
     strew = newClassLoader();
   }
 
@@ -221,12 +223,14 @@ class LoadingTest {
     return placeInNewJvm(launcher, temporary, home);
   }
 
-  private String placeInNewJvm(List<String> launcher, Path temporary, Path home) throws IOException {
+  private String placeInNewJvm(List<String> launcher, Path temporary, Path home)
+      throws IOException {
     List<String> command = new ArrayList<>(launcher);
     command.add(System.getProperty("java.home") + "/bin/java");
     command.addAll(Arrays.asList("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
     command.addAll(Arrays.asList("-Djava.io.tmpdir=" + temporary, "-Duser.home=" + home));
-    String classpath = classpath().stream().map(Path::toString).collect(joining(File.pathSeparator));
+    String classpath =
+        classpath().stream().map(Path::toString).collect(joining(File.pathSeparator));
     command.addAll(Arrays.asList("-cp", classpath, PlacesOneBlock.class.getName()));
     return run(command.toArray(new String[0]));
   }

@@ -81,7 +81,9 @@ class PanicTest {
 
   // The stages that are left out are the repairer's, which ChaosTest covers.
   @ParameterizedTest
-  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = {"READ_ROOM", "SCAN", "PLAN"})
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"READ_ROOM", "SCAN", "PLAN"})
   void everyPassOfOneStagePanics(Stage stage) throws Exception {
     String file = "/" + stage;
     long panics = stage.panics();

@@ -144,7 +144,8 @@ impl Java<'_> {
         let mut words = self.header();
         words[LISTED] = self.dice.below(10);
         (words[COUNT], words[BLOCK_SIZE]) = (self.block_word(words[LISTED]), 1 << 27);
-        (words[SENDERS], words[EXCLUDED]) = (words[LISTED] - self.dice.below(2), self.dice.below(3));
+        (words[SENDERS], words[EXCLUDED]) =
+            (words[LISTED] - self.dice.below(2), self.dice.below(3));
         for _ in 0..words[LISTED] {
             words.extend([self.record() << TARGET_SHIFT | self.dice.storage(), 0, 1 << 40]);
         }

@@ -96,8 +96,9 @@ impl Dice<'_> {
         let location: String = (0..depth).map(|_| format!("/{}", self.below(3))).collect();
         let upgrade_domain = "u".repeat(self.below(upgrade_domains) as usize);
         let texts = [format!("dn{index}"), format!("127.0.0.{index}"), location, upgrade_domain];
-        let [name, address, location, upgrade_domain] =
-            texts.each_ref().map(|usual| if self.one_in(64) { self.pick(&ODD_TEXTS) } else { usual });
+        let [name, address, location, upgrade_domain] = texts
+            .each_ref()
+            .map(|usual| if self.one_in(64) { self.pick(&ODD_TEXTS) } else { usual });
         let types = if self.one_in(4) { self.below(64) } else { 1 << DISK };
         let node = NodeSpec {
             name,
@@ -107,7 +108,8 @@ impl Dice<'_> {
             upgrade_domain: Some(upgrade_domain).filter(|name| !name.is_empty()),
             service: if self.one_in(8) { self.pick(&SERVICES) } else { Service::Normal },
             space: std::array::from_fn(|ordinal| {
-                (types >> ordinal & 1 != 0).then(|| Space { capacity: self.bytes(), free: self.bytes() })
+                (types >> ordinal & 1 != 0)
+                    .then(|| Space { capacity: self.bytes(), free: self.bytes() })
             }),
             reported: !self.one_in(4),
         };

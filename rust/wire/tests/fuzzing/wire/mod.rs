@@ -75,9 +75,9 @@ impl Java<'_> {
             }
             27 => self.advice(message),
             28 => {
- let kind = self.dice.pick(&[SHORTAGE, SHORTAGE, HOSTS]);
- self.send(kind, message);
- }
+                let kind = self.dice.pick(&[SHORTAGE, SHORTAGE, HOSTS]);
+                self.send(kind, message);
+            }
             29 if self.dice.one_in(8) => _ = self.send(RETIRE, message),
             _ => {
                 let (kind, bytes) = (self.dice.below(20), self.dice.0.arbitrary());
