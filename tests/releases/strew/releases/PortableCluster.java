@@ -78,7 +78,7 @@ final class PortableCluster implements AutoCloseable {
             .storagesPerDatanode(1)
             .storageCapacities(
                 names.stream()
-                    .map(vm -> new long[] {BLOCK_SIZE * (vm.equals(LARGE_VM) ? 600L : 150L)})
+                    .map(vm -> new long[] {BLOCK_SIZE * (vm.equals(LARGE_VM) ? 3000L : 150L)})
                     .toArray(long[][]::new))
             .build();
     mini.waitActive();
@@ -195,7 +195,7 @@ final class PortableCluster implements AutoCloseable {
 
   /** Runs hdfs balancer. It may stop short of its goal, when no further move keeps hosts apart. */
   void balance() throws Exception {
-    String[] options = {"-threshold", "8", "-idleiterations", "1"};
+    String[] options = {"-threshold", "5", "-idleiterations", "1"};
     assertThat(BalancerAccess.command(new Configuration(conf)).run(options))
         .isIn(ExitStatus.SUCCESS.getExitCode(), ExitStatus.NO_MOVE_PROGRESS.getExitCode());
   }
