@@ -78,7 +78,7 @@ final class PortableCluster implements AutoCloseable {
             .storagesPerDatanode(1)
             .storageCapacities(
                 names.stream()
-                    .map(vm -> new long[] {BLOCK_SIZE * (vm.equals(LARGE_VM) ? 3000L : 150L)})
+                    .map(vm -> new long[] {BLOCK_SIZE * (vm.equals(LARGE_VM) ? 600L : 150L)})
                     .toArray(long[][]::new))
             .build();
     mini.waitActive();
