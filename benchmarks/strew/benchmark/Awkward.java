@@ -39,13 +39,14 @@ public final class Awkward {
           Call.TRIM,
           Call.TRIM_MOVED,
           Call.MOVE);
-  private static final int DEFAULT_SEEDS = 8;
+  private static final int DEFAULT_SEEDS = 4;
 
   /** Few inputs, so that preparing them stays quick where stock or Strew is slow. */
   private static final int INPUTS = 1 << 11;
 
   private static final int ROUNDS = 5;
   private static final long ROUND_NANOS = 20_000_000;
+  private static final long SLOW_NANOS = 5_000;
   private static final long WARM_UP_NANOS = 300_000_000;
 
   /** Keeps the compiler from dropping a call. */
@@ -58,7 +59,11 @@ public final class Awkward {
   /** Runs the benchmark. */
   public static void main(String[] args) throws IOException {
     int nodes =
-        Arrays.stream(args).filter(a -> a.matches("\\d+")).mapToInt(Integer::parseInt).max().orElse(5000);
+        Arrays.stream(args)
+            .filter(a -> a.matches("\\d+"))
+            .mapToInt(Integer::parseInt)
+            .max()
+            .orElse(5000);
     Map<String, AwkwardCluster> known = new LinkedHashMap<>();
     AwkwardCluster.known(nodes).forEach(cluster -> known.put(cluster.name(), cluster));
     List<AwkwardCluster> clusters = new ArrayList<>();
@@ -107,7 +112,8 @@ public final class Awkward {
       for (Call call : calls) {
         if (call != Call.TRIM_MOVED || awkward.hasArchive()) {
           BlockPlacementPolicy strew = strew(awkward, cluster, call);
-          BlockPlacementPolicy stock = call.isStriped() ? cluster.stripedPolicy() : cluster.policy();
+          BlockPlacementPolicy stock =
+              call.isStriped() ? cluster.stripedPolicy() : cluster.policy();
           Function<BlockPlacementPolicy, IntFunction<Object>> with = call.prepare(inputs, strew);
           prepared.put(call, Arrays.asList(with.apply(stock), with.apply(strew)));
         }
@@ -121,12 +127,17 @@ public final class Awkward {
   private void measure(
       AwkwardCluster awkward, PaperCluster cluster, Call call, List<IntFunction<Object>> sides) {
     boolean cold = lines.stream().noneMatch(line -> line.call == call);
-    sides.forEach(side -> time(side, cold ? WARM_UP_NANOS : 2 * ROUND_NANOS));
     double[][] nanos = new double[2][ROUNDS];
+    for (int side = 0; side < 2; side++) {
+      Arrays.fill(nanos[side], time(sides.get(side), cold ? WARM_UP_NANOS : 2 * ROUND_NANOS));
+    }
     for (int round = 0; round < ROUNDS; round++) {
       for (int side = 0; side < 2; side++) {
-        awkward.change(cluster);
-        nanos[side][round] = time(sides.get(side), ROUND_NANOS);
+        // Where stock takes longer than a round for one call, its warm-up says enough.
+        if (nanos[side][round] < ROUND_NANOS) {
+          awkward.change(cluster);
+          nanos[side][round] = time(sides.get(side), ROUND_NANOS);
+        }
       }
     }
     Line line = new Line(awkward.name(), call, median(nanos[0]), median(nanos[1]));
@@ -134,7 +145,8 @@ public final class Awkward {
     System.out.println(line);
   }
 
-  private static BlockPlacementPolicy strew(AwkwardCluster awkward, PaperCluster cluster, Call call) {
+  private static BlockPlacementPolicy strew(
+      AwkwardCluster awkward, PaperCluster cluster, Call call) {
     Configuration conf = cluster.conf();
     Policy policy = call == Call.HOST_AWARE ? Policy.HOST_AWARE : Policy.RACK_AWARE;
     conf.set(Setup.REPLICATED_KEY, policy.className());
@@ -146,16 +158,20 @@ public final class Awkward {
         .getPolicy(call.isStriped() ? BlockType.STRIPED : BlockType.CONTIGUOUS);
   }
 
-  /** The mean time of a call. Batches double, so that reading the clock costs a fast call nothing. */
+  /**
+   * The mean time of a call. Batches double, so that reading the clock costs a fast call nothing.
+   */
   private static double time(IntFunction<Object> call, long nanos) {
     long start = System.nanoTime();
     long elapsed = 0;
     int done = 0;
-    for (int batch = 1; elapsed < nanos; batch = Math.min(2 * batch, 256)) {
+    int batch = 1;
+    while (elapsed < nanos) {
       for (int end = done + batch; done < end; done++) {
         result = call.apply((done + (int) start) & (INPUTS - 1));
       }
       elapsed = System.nanoTime() - start;
+      batch = elapsed / done > SLOW_NANOS ? 1 : Math.min(2 * batch, 256);
     }
     return (double) elapsed / done;
   }

@@ -54,7 +54,8 @@ final class AwkwardCluster {
   /** The clusters on which Strew has been slow. Racks have 40 nodes and hosts 4, unless changed. */
   static List<AwkwardCluster> known(int nodes) {
     Function<String, AwkwardCluster> named = name -> new AwkwardCluster(nodes, 0, name);
-    AwkwardCluster defaultRack = named.apply("DEFAULT_RACK").with("half in one rack, the rest in 8s");
+    AwkwardCluster defaultRack =
+        named.apply("DEFAULT_RACK").with("half in one rack, the rest in 8s");
     defaultRack.rackSize = rack -> rack == 0 ? nodes / 2 : 8;
     return Arrays.asList(
         named.apply("SMALL_ZONE").zones(45, 45, 10).domainsBy("zone", Vm::zone),
@@ -70,7 +71,8 @@ final class AwkwardCluster {
   static AwkwardCluster random(int nodes, long seed) {
     AwkwardCluster it = new AwkwardCluster(nodes, seed, "seed=" + seed);
     Random random = it.random;
-    it.zones(it.oneOf(new int[][] {{100}, {100}, {30, 70}, {33, 33, 34}, {10, 45, 45}, {1, 49, 50}}));
+    it.zones(
+        it.oneOf(new int[][] {{100}, {100}, {30, 70}, {33, 33, 34}, {10, 45, 45}, {1, 49, 50}}));
     int racks = it.oneOf(0, 0, 80, nodes / 4);
     if (racks > 0) {
       it.with("racks of 2 to " + (racks + 1)).rackSize = rack -> 2 + random.nextInt(racks);

@@ -79,7 +79,8 @@ enum Call {
       case VERIFY_FAILING:
       case VERIFY_GROUP:
         int size = isStriped() ? 9 : 3;
-        DatanodeInfo[][] blocks = holders(this == VERIFY_FAILING ? in.crowdedBlocks() : in.blocks(writer, size));
+        DatanodeInfo[][] blocks =
+            holders(this == VERIFY_FAILING ? in.crowdedBlocks() : in.blocks(writer, size));
         return policy ->
             i -> policy.verifyBlockPlacement(blocks[i], size).isPlacementPolicySatisfied();
       default:
@@ -99,10 +100,16 @@ enum Call {
         "/file", 1, source, block, false, excluded, Request.BLOCK_SIZE, in.hot, null);
   }
 
-  private static Object trim(BlockPlacementPolicy policy, List<DatanodeStorageInfo> block, DatanodeStorageInfo hint) {
+  private static Object trim(
+      BlockPlacementPolicy policy, List<DatanodeStorageInfo> block, DatanodeStorageInfo hint) {
     List<StorageType> excess = new ArrayList<>(1);
     excess.add(StorageType.DISK);
     return policy.chooseReplicasToDelete(
-        block, block, 3, excess, block.get(block.size() - 1).getDatanodeDescriptor(), hint == null ? null : hint.getDatanodeDescriptor());
+        block,
+        block,
+        3,
+        excess,
+        block.get(block.size() - 1).getDatanodeDescriptor(),
+        hint == null ? null : hint.getDatanodeDescriptor());
   }
 }

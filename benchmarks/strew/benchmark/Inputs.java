@@ -88,7 +88,9 @@ final class Inputs {
     return blocks;
   }
 
-  /** Blocks with two replicas in the archive, one on disk, and last the Mover's copy of that one. */
+  /**
+   * Blocks with two replicas in the archive, one on disk, and last the Mover's copy of that one.
+   */
   List<List<DatanodeStorageInfo>> archivedBlocks(BlockPlacementPolicy policy) {
     List<List<DatanodeStorageInfo>> blocks = blocks(policy, 1);
     blocks.forEach(block -> block.addAll(Arrays.asList(write(policy, 3, null, null, cold))));

@@ -16,6 +16,7 @@ use crate::{Cluster, NodeId, Wanted};
 /// A pick is usually redrawn when its node is busy. But once this many spares are busy too, so are
 /// nearly all nodes like them, and to find the few others would only swamp those.
 const BUSY_SAMPLE: usize = 16;
+const MOST_SPARES: u32 = 64;
 
 /// A candidate that the plan has taken, or holds as a spare.
 #[derive(Clone, Copy, Debug)]
@@ -142,8 +143,8 @@ impl Plan {
         let Some(candidate) = picker.pick(&criteria, ceiling, cache, rng) else { return asked };
         if spares > 0 && cache.ask(candidate.node, candidate.storage) {
             let storage = picker.narrow(&criteria, cache)?;
-            if picker.best.len() <= 4 * spares {
-                // So few are left that it is quicker to ask about them all.
+            if spares > MOST_SPARES || picker.best.len() <= 4 * spares {
+                // So few are left, or so few are good, that it is quicker to ask about them all.
                 cache.ask_all(&picker.best, storage);
             } else {
                 let drawn = (0..spares).filter_map(|_| picker.draw(&criteria, storage, cache, rng));

@@ -189,3 +189,25 @@ fn zone_capacities<'c>(
     }
     zones
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::StorageType::RamDisk;
+
+    /// A replica in memory goes on to the same node's disk, so RAM_DISK confines nothing.
+    #[test]
+    fn the_table_of_policies_is_hadoops() {
+        let table =
+            include_str!("../../../../tests/support/resources/strew/support/storage-policies.txt");
+        let for_new_block = |row: &str| {
+            let names: Vec<_> = row.split(' ').skip(1).take(2).flat_map(|f| f.split(',')).collect();
+            let lasting = TypeSet::ALL.without(RamDisk.into()).iter();
+            TypeSet::of(&lasting.filter(|t| names.contains(&&*t.to_string())).collect::<Vec<_>>())
+        };
+        let rows = table.lines().filter(|row| !row.starts_with('#'));
+        assert_eq!(rows.map(for_new_block).collect::<HashSet<_>>(), HashSet::from(POLICIES));
+    }
+}

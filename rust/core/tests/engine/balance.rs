@@ -5,6 +5,7 @@ use strew_core::StorageType::{Disk, Ssd};
 use strew_core::{Balance, Given, Placer, Request, Shape, Space, Target, TypeSet};
 
 use crate::call::{Call, Policy, nodes_of};
+use crate::oracle::Pool;
 use crate::random::{Dice, cases};
 use crate::world::{Node, World, racks, settings};
 
@@ -227,6 +228,18 @@ impl Load {
         let each = self.counts.iter().zip(&self.shares);
         each.map(|(n, share)| (n - deviations * n.sqrt()) / (share * total)).fold(0.0, f64::max)
     }
+
+    /// Completes a block with the least loaded nodes that `fits` allows.
+    fn complete(&mut self, mut block: Vec<usize>, size: usize, fits: impl Fn(&[usize]) -> bool) {
+        while block.len() < size {
+            let load = |node: usize| (self.counts[node] + 1.0) / self.shares[node];
+            let free = (0..self.counts.len()).filter(|node| !block.contains(node));
+            let mut coolest = free.sorted_by(|&a, &b| load(a).total_cmp(&load(b)));
+            let Some(node) = coolest.find(|&n| fits(&[&block, &[n][..]].concat())) else { return };
+            self.counts[node] += 1.0;
+            block.push(node);
+        }
+    }
 }
 
 /// Writes blocks from outside, and repairs each after the loss of a random replica.
@@ -284,4 +297,73 @@ fn a_node_in_a_mistyped_zone_gets_its_share_of_pieces() {
         nodes[0].location = "/zO/r0".into();
         assert_no_node_is_hot("zone,rack", nodes, Shape::ErasureCoded, size);
     }
+}
+
+#[test]
+fn the_only_node_of_an_upgrade_domain_in_its_rack_gets_its_share() {
+    let mut nodes = racks(&[24; 6]);
+    for (index, node) in nodes.iter_mut().enumerate() {
+        let domain = if (1..24).contains(&index) { 1 + index % 2 } else { index % 3 };
+        node.upgrade_domain = Some(format!("u{domain}"));
+    }
+    let world = World::new(settings("rack", Balance::Capacity), nodes);
+    let hottest = written_and_repaired(&world, Shape::RackAware, 3).0.map(|l| l.hottest(3.0));
+    assert!(hottest.iter().all(|&times| times <= 1.5), "writes and repairs: {hottest:?}");
+}
+
+/// Zones, racks, hosts and nodes, each of which may differ widely in size.
+fn uneven(dice: &mut Dice) -> World {
+    let zones = dice.one_of(&[1, 1, 2, 3]);
+    let (mapped, mut nodes) = (dice.chance(0.7), Vec::new());
+    let capacities = dice.one_of(&[[1, 1, 1], [1, 1, 2], [1, 4, 4]]);
+    for rack in 0..dice.between(1, 10) {
+        let location = format!("/z{}/r{rack}", dice.between(1, zones));
+        for host in 0..dice.one_of(&[1, 2, 2, 3, 5]) {
+            for _ in 0..dice.one_of(&[1, 1, 2, 6]) {
+                nodes.push(Node {
+                    host: mapped.then(|| format!("h{rack}-{host}")),
+                    ..Node::at(&location).offering(&[Disk], 1000 * dice.one_of(&capacities))
+                });
+            }
+        }
+    }
+    World::new(settings("zone,rack", dice.one_of(&[Balance::Capacity, Balance::Space])), nodes)
+}
+
+/// What Safe forces is found by placing the same blocks on the least loaded nodes that it allows.
+/// Most cases stay within 1.5 times that, but the limits are less exact for groups and repairs.
+#[test]
+fn no_node_gets_far_more_than_its_share_or_than_safe_forces() {
+    cases(24, |dice| {
+        let (world, shape) = (uneven(dice), dice.one_of(&Shape::ALL));
+        let size = dice.one_of(if shape == Shape::ErasureCoded { &[5, 9, 9] } else { &[2, 3, 3] });
+        if world.nodes.len() < size {
+            return;
+        }
+        let pool = Pool::new(&world, &[Disk]);
+        let goal = (shape != Shape::ErasureCoded).then(|| pool.goal(size));
+        let fits = |block: &[usize]| match goal {
+            None => world.is_safe(shape, block, size),
+            Some(goal) => {
+                let has = pool.spread(block, goal);
+                goal.into_iter().zip(has).all(|(goal, has)| goal - has <= size - block.len())
+            }
+        };
+        let (loads, mut damaged) = written_and_repaired(&world, shape, size);
+        let hottest = loads.map(|load| load.hottest(3.0));
+        if hottest.iter().any(|&times| times > 1.5) {
+            damaged.truncate(3000);
+            let forced = [vec![Vec::new(); 3000 / size], damaged].map(|blocks| {
+                let mut best = Load::new(&world);
+                blocks.into_iter().for_each(|block| best.complete(block, size, fits));
+                best.hottest(0.0)
+            });
+            let most = if shape == Shape::ErasureCoded { 2.0 } else { 1.5 };
+            let forced = forced[0].max(forced[1]);
+            assert!(
+                hottest[0] <= most * forced && hottest[1] <= 2.0 * forced,
+                "{shape:?} of {size}, writes and repairs: {hottest:.2?}; forced: {forced:.2?}\n{world}"
+            );
+        }
+    });
 }

@@ -146,3 +146,19 @@ impl Call {
         Placed { picks, pipeline, short, gave_way }
     }
 }
+
+#[test]
+fn the_tests_storage_policies_are_hadoops() {
+    let table =
+        include_str!("../../../../tests/support/resources/strew/support/storage-policies.txt");
+    let rows =
+        table.lines().filter(|row| !row.starts_with('#') && !row.starts_with("LAZY_PERSIST"));
+    let list = |types: &[StorageType]| match types {
+        [] => "-".into(),
+        _ => types.iter().dedup().join(","),
+    };
+    for (row, Policy { first, rest, fallbacks }) in rows.zip_eq(Policy::ALL) {
+        let ours = [&[first, rest], fallbacks[0], fallbacks[1]].map(list).join(" ");
+        assert_eq!(row.split_once(' ').unwrap().1, ours);
+    }
+}

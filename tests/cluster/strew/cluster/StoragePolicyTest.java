@@ -10,12 +10,17 @@ import static org.apache.hadoop.fs.StorageType.SSD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.BlockStoragePolicy;
+import org.apache.hadoop.hdfs.server.blockmanagement.BlockStoragePolicySuite;
+import org.apache.hadoop.util.StringUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -183,5 +188,29 @@ class StoragePolicyTest extends StrewTest {
   private static StorageType[] randomDisks(Random random) {
     StorageType[][] kinds = {{DISK}, {DISK}, {DISK, SSD}, {SSD}, {ARCHIVE}, {DISK, ARCHIVE}, TYPES};
     return kinds[random.nextInt(kinds.length)];
+  }
+
+  /** The engine's tests check its own table, and their oracle's, against the same file. */
+  @Test
+  void theEngineKnowsEachOfHadoopsStoragePolicies() throws IOException {
+    List<String> table;
+    try (InputStream in = PaperCluster.class.getResourceAsStream("storage-policies.txt")) {
+      table = IOUtils.readLines(in, StandardCharsets.UTF_8);
+    }
+    assertThat(BlockStoragePolicySuite.createDefaultSuite().getAllPolicies())
+        .extracting(
+            policy ->
+                String.join(
+                    " ",
+                    policy.getName(),
+                    list(policy.getStorageTypes()),
+                    list(policy.getCreationFallbacks()),
+                    list(policy.getReplicationFallbacks())))
+        .isNotEmpty()
+        .isSubsetOf(table);
+  }
+
+  private static String list(StorageType[] types) {
+    return types.length == 0 ? "-" : StringUtils.join(",", asList(types));
   }
 }

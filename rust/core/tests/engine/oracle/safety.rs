@@ -1,7 +1,7 @@
 //! What "safe" means, and what a cluster can offer.
 
 use itertools::Itertools;
-use strew_core::StorageType::{self, Archive, Disk, Nvdimm, Provided, Ssd};
+use strew_core::StorageType;
 use strew_core::{Level, Shape};
 
 use super::tree::Grouping;
@@ -38,26 +38,6 @@ impl<'w> Pool<'w> {
         let large = nodes.iter().filter(|node| (total - outside(node)) * 5 * zones >= total);
         let large_zones = world.tree.zone.distinct(&large.copied().collect_vec());
         Self { world, nodes, zones_count, large_zones }
-    }
-
-    /// Every pool that a storage policy could confine this block to.
-    pub fn possible(world: &'w World, holders: &[usize]) -> Vec<Self> {
-        let policies: [&[StorageType]; 6] = [
-            &[Disk],
-            &[Archive],
-            &[Disk, Ssd],
-            &[Disk, Archive],
-            &[Disk, Nvdimm],
-            &[Disk, Provided],
-        ];
-        let offered = |&t: &StorageType| world.nodes.iter().any(|n| n.counts() && n.offers(t));
-        let sets = policies.map(|types| types.iter().copied().filter(offered).collect_vec());
-        let fits = |types: &&Vec<StorageType>| {
-            let holds = |&node: &usize| types.iter().any(|&t| world.nodes[node].offers(t));
-            !types.is_empty() && holders.iter().all(holds)
-        };
-        let pools = sets.iter().unique().filter(fits).map(|t| Self::new(world, t)).collect_vec();
-        if pools.is_empty() { vec![Self::new(world, &StorageType::ALL)] } else { pools }
     }
 
     /// Every way to lay out a new block.
