@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use strew_audit::{
-    AdminState, Audit, Block, IdSet, StopCheck, StopTargets, TargetError, Topology,
-};
+use strew_audit::{AdminState, Audit, Block, IdSet, StopCheck, StopTargets, TargetError, Topology};
 use strew_core::{Level, Topic};
 
 use crate::messages::{Answer, DataNode, Question, Report};
@@ -106,8 +104,8 @@ impl Inquiry {
     fn doubt(&self) -> Option<String> {
         let topology = &self.topology;
         let misfit = topology.advice().iter().find(|advice| advice.topic == Topic::Misfit);
-        let maps_none = !topology.nodes().is_empty()
-            && topology.unmapped().count() == topology.nodes().len();
+        let maps_none =
+            !topology.nodes().is_empty() && topology.unmapped().count() == topology.nodes().len();
         let maps_none = maps_none.then_some("The host map gives a host for none of the DataNodes.");
         (topology.wrong_map().or(misfit.map(|advice| &*advice.message)).or(maps_none))
             .map(String::from)

@@ -128,7 +128,15 @@ impl WavePlanner {
             hosts_in.entry(self.unit_of[nodes[0]]).or_default().push(host);
         }
         hosts_in.remove(&STAYS_UP);
-        let groups = self.conflicts.group(hosts_in.keys().copied().collect());
+        // Hosts of one rack share the most blocks, so each rack's first unit comes before any second.
+        let mut seen_in_rack = vec![0; self.topology.racks().names.len()];
+        let mut turns = Vec::from_iter(hosts_in.iter().map(|(&unit, hosts)| {
+            let seen = &mut seen_in_rack[self.topology.racks().of[self.nodes_on[hosts[0]][0]]];
+            *seen += 1;
+            (*seen, unit)
+        }));
+        turns.sort_unstable();
+        let groups = self.conflicts.group(turns.into_iter().map(|(_, unit)| unit).collect());
         let waves = groups.iter().map(|units| {
             self.wave(&units.iter().flat_map(|unit| &hosts_in[unit]).copied().collect())
         });

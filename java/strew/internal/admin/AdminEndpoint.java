@@ -111,8 +111,7 @@ public final class AdminEndpoint {
   }
 
   /** Reads the site files afresh, as Hadoop's own reconfiguration does. */
-  private static String reload(RunningNameNode nameNode, boolean checkOnly)
-      throws SetupException {
+  private static String reload(RunningNameNode nameNode, boolean checkOnly) throws SetupException {
     Configuration conf = new HdfsConfiguration();
     try {
       conf.size();

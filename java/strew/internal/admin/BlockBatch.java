@@ -49,7 +49,8 @@ final class BlockBatch {
         buffer.position(start);
         return;
       } else if (word != NodeTable.UNKNOWN) {
-        buffer.putInt(marked(word, slice.mark(replica)) | slice.piece(replica) << Wire.COPY_PIECE_SHIFT);
+        buffer.putInt(
+            marked(word, slice.mark(replica)) | slice.piece(replica) << Wire.COPY_PIECE_SHIFT);
       }
     }
     buffer.putInt(start + HEADER_BYTES - 4, (buffer.position() - start - HEADER_BYTES) / 4);

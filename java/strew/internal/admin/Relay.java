@@ -15,8 +15,8 @@ import org.apache.hadoop.security.AccessControlException;
 import strew.internal.hadoop.RefreshCall;
 
 /**
- * The client's half: carries the command's requests to NameNodes. Each is a line of fields with tabs
- * between them, and gets one line back.
+ * The client's half: carries the command's requests to NameNodes. Each is a line of fields with
+ * tabs between them, and gets one line back.
  *
  * <ul>
  *   <li>{@code find NAMESERVICE} lists the NameNodes. The nameservice may be empty.

@@ -56,7 +56,8 @@ public final class RunningNameNode {
     boolean called =
         servers != null
             && serving != null
-            && (serving == call(CLIENT_SERVER, servers) || serving == call(SERVICE_SERVER, servers));
+            && (serving == call(CLIENT_SERVER, servers)
+                || serving == call(SERVICE_SERVER, servers));
     return called ? new RunningNameNode(stats, blocks) : null;
   }
 

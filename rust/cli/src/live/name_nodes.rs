@@ -62,7 +62,8 @@ impl Member {
             ("Erasure-coded policy", facts.erasure_coded_policy.as_ref()),
             ("Host map checksum", facts.host_map_checksum.as_ref()),
         ];
-        let fixed = fixed.into_iter().filter_map(|(name, value)| Some((name.into(), value?.clone())));
+        let fixed =
+            fixed.into_iter().filter_map(|(name, value)| Some((name.into(), value?.clone())));
         fixed.chain(facts.settings.clone()).collect()
     }
 }
@@ -101,7 +102,8 @@ pub fn warnings(members: &[Member]) -> Vec<String> {
             continue;
         };
         if let Some(cause) = &facts.host_map_refused {
-            warnings.push(format!("{member} refused its host map, and uses an older one: {cause}."));
+            warnings
+                .push(format!("{member} refused its host map, and uses an older one: {cause}."));
         }
         let policies = [
             ("replicas", Some(&facts.replicated_policy)),

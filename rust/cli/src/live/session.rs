@@ -34,11 +34,12 @@ pub struct Session {
 impl Session {
     pub fn open(choice: &Nameservice) -> Result<Self> {
         let mut relay = Relay::start()?;
-        let found = match relay.send(&["find", choice.nameservice.as_deref().unwrap_or_default()])? {
-            Reply::Done(found) => found,
-            Reply::Refused(cause) => bail!(cause),
-            _ => bail!("strew.Admin is of another version than this command"),
-        };
+        let found =
+            match relay.send(&["find", choice.nameservice.as_deref().unwrap_or_default()])? {
+                Reply::Done(found) => found,
+                Reply::Refused(cause) => bail!(cause),
+                _ => bail!("strew.Admin is of another version than this command"),
+            };
         let fields = Vec::from_iter(found.split('\t'));
         let addresses = fields[1..].chunks_exact(2).map(|pair| (pair[0].into(), pair[1].into()));
         Ok(Self { relay, addresses: addresses.collect(), other_nameservices: fields[0].into() })

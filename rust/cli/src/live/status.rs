@@ -85,13 +85,18 @@ fn seconds_left(findings: &Findings, progress: &RepairProgress) -> Option<u64> {
         .then(|| (copies as f64 * share / progress.copies_per_second).ceil() as u64)
 }
 
-fn repair(findings: &Findings, progress: Option<&RepairProgress>, left: Option<u64>) -> Vec<String> {
+fn repair(
+    findings: &Findings,
+    progress: Option<&RepairProgress>,
+    left: Option<u64>,
+) -> Vec<String> {
     let mut lines = Vec::new();
     let Some(progress) = progress else {
         return vec!["The repairer has not yet finished its first scan.".into()];
     };
     if progress.copies_in_flight > 0 || left.is_some() {
-        let left = left.map(|left| format!(", about {} left", HumanDuration(Duration::from_secs(left))));
+        let left =
+            left.map(|left| format!(", about {} left", HumanDuration(Duration::from_secs(left))));
         lines.push(format!(
             "Repairing: {} in flight, {} a minute{}.",
             several(progress.copies_in_flight, "transfer"),

@@ -65,10 +65,12 @@ fn page(plan: &Waves) -> Page {
         blocked => format!("{} CANNOT go down. The rest: {rounds}.", several(blocked, "host")),
     };
     let waves = plan.waves.iter().zip(1..).map(|(wave, number)| {
-        let racks = if wave.whole_racks.is_empty() { "-".into() } else { some_of(&wave.whole_racks) };
+        let racks =
+            if wave.whole_racks.is_empty() { "-".into() } else { some_of(&wave.whole_racks) };
         vec![count(number), racks, wave.hosts.join(",")]
     });
-    let blocked = plan.blocked.iter().map(|it| vec![it.host.clone(), reason(it), it.example.clone()]);
+    let blocked =
+        plan.blocked.iter().map(|it| vec![it.host.clone(), reason(it), it.example.clone()]);
     Page {
         verdict: Verdict::of(plan.blocked.is_empty()),
         headline,

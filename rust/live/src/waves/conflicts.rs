@@ -11,6 +11,9 @@ use super::STAYS_UP;
 /// nearly any set of their size loses a block.
 const MOST_SETS: usize = 1 << 20;
 
+/// For each unit, the one or two others with which it loses a block.
+type Partners = HashMap<u32, Vec<[u32; 2]>>;
+
 /// Sets of up to three units whose loss makes a block unreadable are known exactly. Larger ones are
 /// too many to list, so they only limit how many units a wave may have.
 #[derive(Debug)]
@@ -40,7 +43,8 @@ impl Conflicts {
             _ => _ = self.alone.insert(set[0]),
         });
         if self.pairs.len() > MOST_SETS {
-            (self.most_units, self.pairs, self.triples) = (1, HashSet::default(), HashSet::default());
+            (self.most_units, self.pairs, self.triples) =
+                (1, HashSet::default(), HashSet::default());
         } else if self.triples.len() > MOST_SETS {
             (self.most_units, self.triples) = (2, HashSet::default());
         }
@@ -54,10 +58,9 @@ impl Conflicts {
         self.alone.contains(&unit)
     }
 
-    /// Puts each unit in the first wave that it fits. Those with the most conflicts choose first.
+    /// Groups the units in the given order, or with the most conflicts first if that is shorter.
     pub fn group(&self, mut units: Vec<usize>) -> Vec<Vec<usize>> {
-        // For each unit, the one or two others with which it loses a block.
-        let mut partners = HashMap::<u32, Vec<[u32; 2]>>::default();
+        let mut partners = Partners::default();
         let mut note = |unit, others| partners.entry(unit).or_default().push(others);
         for &[a, b] in &self.pairs {
             note(a, [b, b]);
@@ -68,12 +71,17 @@ impl Conflicts {
             note(b, [a, c]);
             note(c, [a, b]);
         }
-        let partners_of = |unit: usize| partners.get(&(unit as u32)).map_or(&[][..], Vec::as_slice);
-        units.sort_by_key(|&unit| Reverse(partners_of(unit).len()));
+        let in_order = self.first_fit(&units, &partners);
+        units.sort_by_key(|&unit| Reverse(partners.get(&(unit as u32)).map(Vec::len)));
+        std::cmp::min_by_key(in_order, self.first_fit(&units, &partners), Vec::len)
+    }
+
+    /// Puts each unit in the first wave that it fits.
+    fn first_fit(&self, units: &[usize], partners: &Partners) -> Vec<Vec<usize>> {
         let mut waves = Vec::<Vec<usize>>::new();
         let mut wave_of = HashMap::<u32, usize>::default();
-        for unit in units {
-            let closed: HashSet<_> = (partners_of(unit).iter())
+        for &unit in units {
+            let closed: HashSet<_> = (partners.get(&(unit as u32)).into_iter().flatten())
                 .filter_map(|[a, b]| wave_of.get(a).filter(|&wave| wave_of.get(b) == Some(wave)))
                 .collect();
             let fits = |at: &usize| !closed.contains(at) && waves[*at].len() < self.most_units;

@@ -62,7 +62,8 @@ fn can_stop(topology: &Arc<Topology>, stored: &[Stored], hosts: &[String]) -> bo
 
 #[test]
 fn racks_that_share_no_block_go_down_together() {
-    let waves = plan(&cluster(3, false, 0), &[replicated(&[0, 4, 6]), replicated(&[4, 8, 10])], false);
+    let waves =
+        plan(&cluster(3, false, 0), &[replicated(&[0, 4, 6]), replicated(&[4, 8, 10])], false);
     assert_eq!(hosts(&waves), ["h0,h1,h4,h5", "h2,h3"]);
     assert_eq!(waves.waves[0].whole_racks, ["/r0", "/r2"]);
 }
@@ -89,9 +90,10 @@ fn a_host_with_the_only_copy_stays_up_and_says_why() {
 #[test]
 fn split_racks_take_one_host_from_each_rack() {
     let pairs = (0..4).flat_map(|a| (0..4).filter(move |&b| a != b).map(move |b| (a, b)));
-    let stored = Vec::from_iter(pairs.flat_map(|(a, b)| {
-        [4 * a, 4 * a + 2].map(|first| replicated(&[first, 4 * b, 4 * b + 2]))
-    }));
+    let stored =
+        Vec::from_iter(pairs.flat_map(|(a, b)| {
+            [4 * a, 4 * a + 2].map(|first| replicated(&[first, 4 * b, 4 * b + 2]))
+        }));
     assert_eq!(plan(&cluster(4, false, 0), &stored, false).waves.len(), 4);
     assert_eq!(hosts(&plan(&cluster(4, false, 0), &stored, true)), ["h0,h2,h4,h6", "h1,h3,h5,h7"]);
 }
@@ -113,7 +115,11 @@ fn each_host_is_in_one_wave_that_passes_can_stop_or_fails_it_alone() {
             let width = scheme.wanted(99);
             let copies = (0..width + random.random_range(0..2)).map(|at| Replica {
                 piece: (at % width) as u8,
-                state: if random.random_bool(0.04) { ReplicaState::Stale } else { ReplicaState::Live },
+                state: if random.random_bool(0.04) {
+                    ReplicaState::Stale
+                } else {
+                    ReplicaState::Live
+                },
                 ..Replica::live(nodes[at])
             });
             (scheme, copies.collect())

@@ -95,7 +95,8 @@ final class LiveStatusTest extends StrewTest {
     assertThat(strew.run(2, "status", "--nameservice", "x")).contains("no nameservice \"x\"");
 
     cluster.replaceHostMap(singletonList("vm0 host0 not-a-weight"));
-    eventually(() -> assertThat(strew.run(2, "can-stop", "host0")).contains("cannot call this safe"));
+    eventually(
+        () -> assertThat(strew.run(2, "can-stop", "host0")).contains("cannot call this safe"));
     cluster.writeHostMap();
 
     cluster.dfsadmin("-safemode", "enter");

@@ -104,14 +104,61 @@ final class HadoopHome {
 
   /** Starts a JVM on Hadoop's classpath; the arguments are JVM options, a class and its own. */
   Program start(String java, String... arguments) throws IOException {
+    return launch(process(jvm(java, CLASSPATH, arguments)));
+  }
+
+  /** The same, with a folder whose site files come before the installation's. */
+  Program startWithOwnFiles(String folder, String... arguments) throws IOException {
+    List<String> classpath = new ArrayList<>(CLASSPATH);
+    classpath.add(0, folder);
+    return launch(process(jvm(JAVA, classpath, arguments)));
+  }
+
+  /** Starts a DataNode that has this loopback address to itself. */
+  void startDataNode(String address) throws IOException {
+    start(
+        JAVA,
+        "-D" + OwnAddressSocketFactory.ADDRESS_PROPERTY + "=" + address,
+        "org.apache.hadoop.hdfs.server.datanode.DataNode",
+        "-Dhadoop.rpc.socket.factory.class.default=" + OwnAddressSocketFactory.class.getName(),
+        "-Ddfs.datanode.data.dir=" + path("data/" + address),
+        "-Ddfs.datanode.hostname=" + address,
+        "-Ddfs.datanode.address=" + address + ":0",
+        "-Ddfs.datanode.ipc.address=" + address + ":0",
+        "-Ddfs.datanode.http.address=" + address + ":0");
+  }
+
+  /** Maven has none of Hadoop's scripts. This one runs a class, as theirs does. */
+  void installHdfsScript() throws IOException {
+    String command = "exec '" + String.join("' '", jvm(JAVA, CLASSPATH)) + "' \"$@\"";
+    assertThat(write("bin/hdfs", "#!/bin/sh", command).setExecutable(true)).isTrue();
+  }
+
+  /** Runs the strew command, which must end with this status, and returns what it printed. */
+  String strew(int status, String... arguments) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(Arrays.asList(arguments));
+    command.add(0, System.getProperty("strew.command"));
+    ProcessBuilder builder = process(command);
+    builder.environment().put("HADOOP_HOME", root.toString());
+    builder.environment().put("PATH", path("sbin").toString());
+    return launch(builder).finish(status);
+  }
+
+  private static List<String> jvm(String java, List<String> classpath, String... arguments) {
     List<String> command = new ArrayList<>();
     command.addAll(Arrays.asList(java, "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
-    command.addAll(Arrays.asList("-cp", String.join(File.pathSeparator, CLASSPATH)));
+    command.addAll(Arrays.asList("-cp", String.join(File.pathSeparator, classpath)));
     command.addAll(Arrays.asList(arguments));
+    return command;
+  }
+
+  private ProcessBuilder process(List<String> command) {
+    return new ProcessBuilder(command).directory(root.toFile()).redirectErrorStream(true);
+  }
+
+  private Program launch(ProcessBuilder builder) throws IOException {
     Path log = path("program-" + started.size() + ".log");
-    ProcessBuilder builder = new ProcessBuilder(command).directory(root.toFile());
-    Program program =
-        new Program(builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(), log);
+    Program program = new Program(builder.redirectOutput(log.toFile()).start(), log);
     started.add(program);
     return program;
   }

@@ -1,0 +1,134 @@
+package strew.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.hadoop.fs.StorageType;
+import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
+import org.apache.hadoop.hdfs.tools.DFSck;
+import strew.support.Hosts;
+import strew.support.Layout;
+import strew.support.PaperBlocks;
+import strew.support.PaperCluster;
+import strew.support.Policy;
+import strew.support.Setup;
+import strew.support.StrewCommand;
+import strew.support.Vm;
+
+/**
+ * How long the live commands take on 1,000 DataNodes, beside fsck and the audit. Each time runs
+ * from the command's start to its end, over real RPC, with the client's JVM already started.
+ */
+public final class Admin {
+  private static final int RACKS = 25;
+  private static final int HOSTS_PER_RACK = 10;
+  private static final int VMS_PER_HOST = 4;
+  private static final int VMS_PER_RACK = HOSTS_PER_RACK * VMS_PER_HOST;
+  private static final int RUNS = 3;
+
+  private static final String FSCK =
+      "/ -files -blocks -racks -replicaDetails -maintenance -openforwrite -includeSnapshots";
+
+  private final Random random = new Random(1);
+  private final PaperCluster cluster;
+  private final StrewCommand strew;
+
+  private Admin(PaperCluster cluster) throws Exception {
+    this.cluster = cluster;
+    strew = StrewCommand.on(cluster);
+    for (Vm vm : cluster.layout()) {
+      for (DatanodeStorageInfo disk : cluster.node(vm).getStorageInfos()) {
+        FieldUtils.writeField(disk, "blockReportCount", 1, true);
+      }
+    }
+  }
+
+  /** The arguments are the blocks for the comparison with fsck, and for the large run. */
+  public static void main(String[] args) throws Exception {
+    int small = args.length > 0 ? Integer.parseInt(args[0]) : 500_000;
+    int large = args.length > 1 ? Integer.parseInt(args[1]) : 10_000_000;
+    Layout layout = Layout.of(RACKS, HOSTS_PER_RACK, VMS_PER_HOST);
+    layout.each(vm -> vm.disks(12, StorageType.DISK));
+    // The blocks at risk are held back, so that they stay so.
+    Setup setup = Setup.strew(Policy.RACK_AWARE).hosts(Hosts.MAP).set("strew.verify", "racks");
+    try (PaperCluster cluster = PaperCluster.start(layout, setup)) {
+      Admin run = new Admin(cluster);
+      PaperBlocks blocks = new PaperBlocks(cluster);
+      cluster.keepBeating();
+      blocks.add(small, run::holders);
+      run.timeLiveCommands(small);
+      run.timeFsckAndAudit(small);
+      blocks.add(large - small, run::holders);
+      System.gc();
+      run.timeLiveCommands(large);
+    }
+  }
+
+  private void timeLiveCommands(int blocks) throws Exception {
+    String total = String.format(Locale.ROOT, "of %,d blocks", blocks);
+    time(blocks, "strew status", RUNS, total, () -> strew.run(1, "status"));
+    time(blocks, "strew can-stop HOST", RUNS, "SAFE", () -> strew.run(0, "can-stop", "host7"));
+    time(blocks, "strew can-stop RACK", RUNS, "SAFE", () -> strew.run(0, "can-stop", "rack7"));
+    time(blocks, "strew waves", RUNS, "in 25 waves", () -> strew.run(0, "waves"));
+  }
+
+  private void timeFsckAndAudit(int blocks) throws Exception {
+    Path output = cluster.file("fsck.txt");
+    Callable<String> fsck =
+        () -> {
+          try (PrintStream out = new PrintStream(output.toFile(), "UTF-8")) {
+            return "status " + new DFSck(cluster.conf(), out).run(FSCK.split(" "));
+          }
+        };
+    time(blocks, "hdfs fsck", 1, "status 0", fsck);
+    Path report = cluster.file("report.txt");
+    Files.write(report, cluster.dfsadmin("-report").getBytes(StandardCharsets.UTF_8));
+    String[] audit = {
+      "audit", output.toString(), "--report=" + report, "--host-map=" + cluster.hostMap()
+    };
+    time(blocks, "strew audit", RUNS, "AT RISK", () -> strew.run(1, audit));
+  }
+
+  private static void time(
+      int blocks, String name, int runs, String expected, Callable<String> command)
+      throws Exception {
+    double[] seconds = new double[runs];
+    for (int run = 0; run < runs; run++) {
+      long start = System.nanoTime();
+      String output = command.call();
+      seconds[run] = (System.nanoTime() - start) / 1e9;
+      assertThat(output).contains(expected);
+    }
+    Arrays.sort(seconds);
+    System.out.println(
+        String.format(
+            Locale.ROOT,
+            "%,11d blocks  %-20s median %6.2f s, slowest %6.2f s",
+            blocks,
+            name,
+            seconds[runs / 2],
+            seconds[runs - 1]));
+  }
+
+  /** One replica in one rack and two in another. In every sixth block those share a host. */
+  private List<Vm> holders(int block) {
+    int rack = random.nextInt(RACKS);
+    int other = (rack + 1 + random.nextInt(RACKS - 1)) % RACKS;
+    int second = random.nextInt(VMS_PER_RACK);
+    int hostsOn = block % 6 == 0 ? 0 : 1 + random.nextInt(HOSTS_PER_RACK - 1);
+    int third = ((second ^ 1) + hostsOn * VMS_PER_HOST) % VMS_PER_RACK;
+    return cluster.vms(
+        rack * VMS_PER_RACK + random.nextInt(VMS_PER_RACK),
+        other * VMS_PER_RACK + second,
+        other * VMS_PER_RACK + third);
+  }
+}
