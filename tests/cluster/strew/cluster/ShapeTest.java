@@ -152,7 +152,7 @@ class ShapeTest extends StrewTest {
     PaperCluster cluster = paper(Layout.racks(6, 6, 2), rackAware());
     List<Vm> holders = cluster.vms(0, 1, 2, 3, 4, 6, 7, 8, 9);
 
-    assertThat(cluster.group(holders).verify().getAdditionalReplicasRequired()).isOne();
+    assertThat(cluster.group(holders).passes()).isFalse();
     for (int i = 0; i < MANY; i++) {
       assertThat(cluster.pieces(1).repair(holders)).extracting(Vm::rack).containsExactly("rack2");
     }

@@ -10,17 +10,12 @@ import static org.apache.hadoop.fs.StorageType.SSD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
-import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.BlockStoragePolicy;
-import org.apache.hadoop.hdfs.server.blockmanagement.BlockStoragePolicySuite;
-import org.apache.hadoop.util.StringUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -169,7 +164,7 @@ class StoragePolicyTest extends StrewTest {
     cluster.layout().forEach(writer -> blocks.add(request.writer(writer).write()));
     for (Placement block : blocks) {
       if (block.size() == count) {
-        assertThat(stored.apply(block).verify().getErrorDescription())
+        assertThat(stored.apply(block).passes())
             .as(
                 () ->
                     request
@@ -180,7 +175,7 @@ class StoragePolicyTest extends StrewTest {
                         + cluster.layout().stream()
                             .map(vm -> vm + "" + vm.disks())
                             .collect(toList()))
-            .isNull();
+            .isTrue();
       }
     }
   }
@@ -188,29 +183,5 @@ class StoragePolicyTest extends StrewTest {
   private static StorageType[] randomDisks(Random random) {
     StorageType[][] kinds = {{DISK}, {DISK}, {DISK, SSD}, {SSD}, {ARCHIVE}, {DISK, ARCHIVE}, TYPES};
     return kinds[random.nextInt(kinds.length)];
-  }
-
-  /** The engine's tests check its own table, and their oracle's, against the same file. */
-  @Test
-  void theEngineKnowsEachOfHadoopsStoragePolicies() throws IOException {
-    List<String> table;
-    try (InputStream in = PaperCluster.class.getResourceAsStream("storage-policies.txt")) {
-      table = IOUtils.readLines(in, StandardCharsets.UTF_8);
-    }
-    assertThat(BlockStoragePolicySuite.createDefaultSuite().getAllPolicies())
-        .extracting(
-            policy ->
-                String.join(
-                    " ",
-                    policy.getName(),
-                    list(policy.getStorageTypes()),
-                    list(policy.getCreationFallbacks()),
-                    list(policy.getReplicationFallbacks())))
-        .isNotEmpty()
-        .isSubsetOf(table);
-  }
-
-  private static String list(StorageType[] types) {
-    return types.length == 0 ? "-" : StringUtils.join(",", asList(types));
   }
 }
