@@ -31,7 +31,7 @@ class StoryTest {
   private static final boolean BALANCER_ASKS_THE_POLICY = !RELEASE.startsWith("2.7.");
   private static final int PIECES = 5;
 
-  /** Each file, and the number of hosts that should hold each of its blocks or groups. */
+  /** Each file, and the number of VMs that should hold each of its blocks or groups. */
   private final Map<String, Integer> files = new LinkedHashMap<>();
 
   private final List<String> gone = new ArrayList<>();
@@ -174,13 +174,14 @@ class StoryTest {
                     assertThat(cluster.holders(file))
                         .as(file)
                         .isNotEmpty()
-                        .filteredOn(vms -> !isSafe(vms, copies))
+                        .filteredOn(vms -> !isSafe(vms, copies, file.startsWith("/coded")))
                         .isEmpty()));
   }
 
-  private boolean isSafe(List<String> vms, int copies) {
+  /** Each piece has a host of its own. Replicas need three hosts, however many they are. */
+  private boolean isSafe(List<String> vms, int copies, boolean coded) {
     return vms.size() == copies
-        && hosts(vms).size() == copies
+        && hosts(vms).size() >= (coded ? copies : 3)
         && vms.stream().map(vm -> vm.split("\\.")[1]).distinct().count() == 2
         && vms.stream().noneMatch(gone::contains);
   }
