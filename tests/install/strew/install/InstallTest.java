@@ -29,7 +29,6 @@ import strew.install.HadoopHome.Program;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class InstallTest {
   private static final String NAME_NODE = "org.apache.hadoop.hdfs.server.namenode.NameNode";
-  private static final String DATA_NODE = "org.apache.hadoop.hdfs.server.datanode.DataNode";
   private static final String BALANCER = "org.apache.hadoop.hdfs.server.balancer.Balancer";
   private static final String FSCK = "org.apache.hadoop.hdfs.tools.DFSck";
   private static final String DFS = "org.apache.hadoop.fs.FsShell";
@@ -85,7 +84,7 @@ class InstallTest {
     Files.write(home.path("upload"), new byte[BLOCKS * BLOCK_SIZE]);
     home.run(NAME_NODE, "-format");
     for (String line : HOST_MAP) {
-      startDataNode(line.split(" ")[0]);
+      home.startDataNode(line.split(" ")[0]);
     }
   }
 
@@ -172,19 +171,6 @@ class InstallTest {
                 .stream()
                 .filter(node -> node.getValue().getAsJsonObject().get("capacity").getAsLong() > 0)
                 .count();
-  }
-
-  private void startDataNode(String address) throws IOException {
-    home.start(
-        HadoopHome.JAVA,
-        "-D" + OwnAddressSocketFactory.ADDRESS_PROPERTY + "=" + address,
-        DATA_NODE,
-        "-Dhadoop.rpc.socket.factory.class.default=" + OwnAddressSocketFactory.class.getName(),
-        "-Ddfs.datanode.data.dir=" + home.path("data/" + address),
-        "-Ddfs.datanode.hostname=" + address,
-        "-Ddfs.datanode.address=" + address + ":0",
-        "-Ddfs.datanode.ipc.address=" + address + ":0",
-        "-Ddfs.datanode.http.address=" + address + ":0");
   }
 
   private Path installedLibrary() {
