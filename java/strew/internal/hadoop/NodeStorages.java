@@ -80,6 +80,14 @@ public final class NodeStorages {
     return heartbeat == node.getLastUpdateMonotonic();
   }
 
+  /** Whether the working storages of a type have fewer free bytes than this, all together. */
+  public boolean haveLessFree(StorageType type, long bytes) {
+    int bit = 1 << type.ordinal();
+    // Provided storage reports sizes whose sum can wrap.
+    return (types & bit) != 0
+        && Long.compareUnsigned(space[2 * Integer.bitCount(types & bit - 1) + 1], bytes) < 0;
+  }
+
   /** Whether the two readings differ in nothing but their bytes. */
   public boolean hasTypesOf(NodeStorages other) {
     return types == other.types && reported == other.reported;

@@ -10,6 +10,7 @@ import strew.internal.bridge.Wire;
 import strew.internal.hadoop.ClusterLoad;
 import strew.internal.hadoop.DataNodes;
 import strew.internal.hadoop.HadoopConfig;
+import strew.internal.hadoop.NodeStorages;
 import strew.internal.mirror.MirroredNode;
 import strew.internal.mirror.Snapshot;
 
@@ -115,13 +116,18 @@ public final class Prober {
 
   /**
    * Adds up the storages with at least {@code least} free; {@code NONE} if the type has none that
-   * works. Each storage costs a cache miss, so it stops at {@code enough}, which changes no answer.
+   * works. Each storage costs a cache miss, so it stops at {@code enough}, and when all of them
+   * together have too little. Neither changes an answer.
    */
   private static long free(MirroredNode entry, StorageType type, long least, double enough) {
     long sum = Wire.NONE;
-    for (DatanodeStorageInfo storage : entry.disks().storages) {
+    NodeStorages disks = entry.disks();
+    for (DatanodeStorageInfo storage : disks.storages) {
       if (DataNodes.typeOf(storage) == type && DataNodes.isWorking(storage)) {
         long free = DataNodes.free(storage);
+        if (free < least && disks.haveLessFree(type, least)) {
+          return 0;
+        }
         sum = Math.max(sum, 0) + (free >= least ? free : 0);
         // Provided storage reports sizes near the largest long.
         if (sum < 0 || sum >= enough) {
