@@ -3,9 +3,9 @@ package strew.benchmark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -90,11 +90,11 @@ public final class Admin {
           }
         };
     time(blocks, "hdfs fsck", 1, "status 0", fsck);
-    Path report = cluster.file("report.txt");
-    Files.write(report, cluster.dfsadmin("-report").getBytes(StandardCharsets.UTF_8));
-    String[] audit = {
-      "audit", output.toString(), "--report=" + report, "--host-map=" + cluster.hostMap()
-    };
+    // A map by address needs no dfsadmin -report, which would look up each node in DNS.
+    List<String> map = new ArrayList<>();
+    cluster.layout().forEach(vm -> map.add(PaperCluster.address(vm) + " " + vm.host()));
+    Path mapFile = Files.write(cluster.file("addresses.map"), map);
+    String[] audit = {"audit", output.toString(), "--host-map=" + mapFile};
     time(blocks, "strew audit", RUNS, "AT RISK", () -> strew.run(1, audit));
   }
 
