@@ -9,15 +9,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Random;
 import java.util.concurrent.Callable;
 import org.apache.commons.lang3.reflect.FieldUtils;
-import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.hdfs.tools.DFSck;
 import strew.support.Hosts;
-import strew.support.Layout;
-import strew.support.PaperBlocks;
 import strew.support.PaperCluster;
 import strew.support.Policy;
 import strew.support.Setup;
@@ -29,16 +25,11 @@ import strew.support.Vm;
  * from the command's start to its end, over real RPC, with the client's JVM already started.
  */
 public final class Admin {
-  private static final int RACKS = 25;
-  private static final int HOSTS_PER_RACK = 10;
-  private static final int VMS_PER_HOST = 4;
-  private static final int VMS_PER_RACK = HOSTS_PER_RACK * VMS_PER_HOST;
   private static final int RUNS = 3;
 
   private static final String FSCK =
       "/ -files -blocks -racks -replicaDetails -maintenance -openforwrite -includeSnapshots";
 
-  private final Random random = new Random(1);
   private final PaperCluster cluster;
   private final StrewCommand strew;
 
@@ -56,18 +47,15 @@ public final class Admin {
   public static void main(String[] args) throws Exception {
     int small = args.length > 0 ? Integer.parseInt(args[0]) : 500_000;
     int large = args.length > 1 ? Integer.parseInt(args[1]) : 10_000_000;
-    Layout layout = Layout.of(RACKS, HOSTS_PER_RACK, VMS_PER_HOST);
-    layout.each(vm -> vm.disks(12, StorageType.DISK));
     // The blocks at risk are held back, so that they stay so.
     Setup setup = Setup.strew(Policy.RACK_AWARE).hosts(Hosts.MAP).set("strew.verify", "racks");
-    try (PaperCluster cluster = PaperCluster.start(layout, setup)) {
+    LargeCluster filled = new LargeCluster(setup);
+    try (PaperCluster cluster = filled.cluster) {
       Admin run = new Admin(cluster);
-      PaperBlocks blocks = new PaperBlocks(cluster);
-      cluster.keepBeating();
-      blocks.add(small, run::holders);
+      filled.add(small, LargeCluster.ONE_IN_SIX);
       run.timeLiveCommands(small);
       run.timeFsckAndAudit(small);
-      blocks.add(large - small, run::holders);
+      filled.add(large - small, LargeCluster.ONE_IN_SIX);
       System.gc();
       run.timeLiveCommands(large);
     }
@@ -117,18 +105,5 @@ public final class Admin {
             name,
             seconds[runs / 2],
             seconds[runs - 1]));
-  }
-
-  /** One replica in one rack and two in another. In every sixth block those share a host. */
-  private List<Vm> holders(int block) {
-    int rack = random.nextInt(RACKS);
-    int other = (rack + 1 + random.nextInt(RACKS - 1)) % RACKS;
-    int second = random.nextInt(VMS_PER_RACK);
-    int hostsOn = block % 6 == 0 ? 0 : 1 + random.nextInt(HOSTS_PER_RACK - 1);
-    int third = ((second ^ 1) + hostsOn * VMS_PER_HOST) % VMS_PER_RACK;
-    return cluster.vms(
-        rack * VMS_PER_RACK + random.nextInt(VMS_PER_RACK),
-        other * VMS_PER_RACK + second,
-        other * VMS_PER_RACK + third);
   }
 }

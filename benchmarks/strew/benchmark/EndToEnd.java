@@ -3,25 +3,20 @@ package strew.benchmark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.EnumSet;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.crypto.CryptoProtocolVersion;
-import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FileUtil;
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DFSTestUtil;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.protocol.ClientProtocol;
 import org.apache.hadoop.hdfs.protocol.ExtendedBlock;
 import org.apache.hadoop.hdfs.server.namenode.NNThroughputBenchmark;
-import org.apache.hadoop.io.EnumSetWritable;
 import org.apache.log4j.Level;
 import org.apache.log4j.Logger;
 import strew.support.LogCapture;
+import strew.support.PaperBlocks;
 import strew.support.PaperCluster;
 import strew.support.Policy;
-import strew.support.Request;
 import strew.support.Setup;
 
 /** Whole operations of a NameNode, of which placement is a small part. */
@@ -62,20 +57,7 @@ public final class EndToEnd {
       long nanos = 0;
       for (int i = 0; i < BLOCKS; i++) {
         String path = "/" + i / 1000 + "/" + i;
-        long file =
-            nameNode
-                .create(
-                    path,
-                    FsPermission.getFileDefault(),
-                    "writer",
-                    new EnumSetWritable<>(EnumSet.of(CreateFlag.CREATE)),
-                    true,
-                    (short) 3,
-                    Request.BLOCK_SIZE,
-                    CryptoProtocolVersion.supported(),
-                    null,
-                    null)
-                .getFileId();
+        long file = PaperBlocks.create(cluster, path);
         long before = System.nanoTime();
         nameNode.addBlock(path, "writer", (ExtendedBlock) null, null, file, null, null);
         nanos += System.nanoTime() - before;

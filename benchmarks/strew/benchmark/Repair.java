@@ -10,12 +10,10 @@ import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.ExtendedBlock;
 import org.apache.hadoop.hdfs.server.namenode.FSNamesystem;
 import strew.internal.metrics.Counter;
@@ -28,32 +26,18 @@ import strew.support.Placement;
 import strew.support.Policy;
 import strew.support.Setup;
 import strew.support.VirtualCluster;
-import strew.support.Vm;
 
 /** What the repairer costs a NameNode, and how soon it gets its work done. */
 public final class Repair {
-  private static final int RACKS = 25;
-  private static final int HOSTS_PER_RACK = 10;
-  private static final int VMS_PER_HOST = 4;
-  private static final int VMS_PER_RACK = HOSTS_PER_RACK * VMS_PER_HOST;
   private static final int MILLION = 1_000_000;
 
-  private final Random random = new Random(1);
+  private final LargeCluster large;
   private final PaperCluster cluster;
-  private final PaperBlocks blocks;
-
-  /** It holds no block. Each time that it is reinstalled, the repairer scans again. */
-  private final Vm spare;
-
   private int files;
 
   private Repair(Setup setup) throws IOException {
-    Layout layout = Layout.of(RACKS, HOSTS_PER_RACK, VMS_PER_HOST);
-    spare = layout.add("rack0", "spare");
-    layout.each(vm -> vm.disks(12, StorageType.DISK));
-    cluster = PaperCluster.start(layout, setup);
-    blocks = new PaperBlocks(cluster);
-    cluster.keepBeating();
+    large = new LargeCluster(setup);
+    cluster = large.cluster;
   }
 
   /** The arguments name parts to run: scan1, scan10, failover, pace, small. By default, all. */
@@ -86,7 +70,7 @@ public final class Repair {
   /** A sixth of the blocks are at risk, as after stock, and are held back so that they stay so. */
   private static void scan(int count) throws Exception {
     Repair run = new Repair(strew().set("strew.verify", "racks"));
-    run.blocks.add(count, block -> run.holders(block % 6 == 0));
+    run.large.add(count, LargeCluster.ONE_IN_SIX);
     System.gc();
     run.awaitScan(run.startScan());
 
@@ -123,7 +107,7 @@ public final class Repair {
   private static void failover() throws Exception {
     for (boolean strew : new boolean[] {false, true}) {
       Repair run = new Repair(strew ? strew().set("strew.verify", "racks") : Setup.stock());
-      run.blocks.add(3 * MILLION, block -> run.holders(block % 6 == 0));
+      run.large.add(3 * MILLION, LargeCluster.ONE_IN_SIX);
       System.gc();
       long best = LongStream.range(0, 4).map(round -> run.checkAllBlocks()).min().getAsLong();
       print(
@@ -135,7 +119,7 @@ public final class Repair {
 
   private static void pace() throws Exception {
     Repair run = new Repair(strew());
-    run.blocks.add(MILLION, block -> run.holders(true));
+    run.large.add(MILLION, block -> true);
     run.startScan();
     Thread.sleep(10_000);
     Counts counts = new Counts();
@@ -206,23 +190,10 @@ public final class Repair {
         .sum();
   }
 
-  /** One replica in one rack and two in another. */
-  private List<Vm> holders(boolean sharingAHost) {
-    int rack = random.nextInt(RACKS);
-    int other = (rack + 1 + random.nextInt(RACKS - 1)) % RACKS;
-    int second = random.nextInt(VMS_PER_RACK);
-    int hostsOn = sharingAHost ? 0 : 1 + random.nextInt(HOSTS_PER_RACK - 1);
-    int third = ((second ^ 1) + hostsOn * VMS_PER_HOST) % VMS_PER_RACK;
-    return cluster.vms(
-        rack * VMS_PER_RACK + random.nextInt(VMS_PER_RACK),
-        other * VMS_PER_RACK + second,
-        other * VMS_PER_RACK + third);
-  }
-
-  /** Returns when the last scan ended. */
+  /** Changes the cluster, so that the repairer scans. Returns when its last scan ended. */
   private long startScan() {
     long last = cluster.repair().scannedAt;
-    cluster.reinstall(spare);
+    cluster.reinstall(large.spare);
     return last;
   }
 
@@ -269,7 +240,7 @@ public final class Repair {
     long start = System.nanoTime();
     for (int i = 0; i < count; i++) {
       String path = "/new/" + files++;
-      long file = blocks.create(path);
+      long file = PaperBlocks.create(cluster, path);
       cluster
           .nameNode()
           .getRpcServer()

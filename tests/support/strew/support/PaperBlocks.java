@@ -54,7 +54,7 @@ public final class PaperBlocks {
     FSNamesystem names = cluster.nameNode().getNamesystem();
     for (int done = 0; done < count; ) {
       String path = "/blocks/" + added / 1_000_000 + "/" + added;
-      long id = create(path);
+      long id = create(cluster, path);
       cluster.nameNode().getRpcServer().complete(path, "writer", null, id);
       names.writeLock();
       try {
@@ -80,7 +80,7 @@ public final class PaperBlocks {
   }
 
   /** Opens a new file, and returns its id. */
-  public long create(String path) throws IOException {
+  public static long create(Cluster cluster, String path) throws IOException {
     return cluster
         .nameNode()
         .getRpcServer()
