@@ -88,6 +88,7 @@ final class LiveStatusTest extends StrewTest {
   @Test
   void everyCommandExplainsWhyItCannotAnswer() throws Exception {
     start(Layout.of(1, 2, 2), rackAware().hosts(Hosts.MAP));
+    cluster.write("/file", 1);
     UserGroupInformation plain = UserGroupInformation.createRemoteUser("plain");
     assertEachFails(strew.as(plain), "Superuser privilege is required", "plain");
     assertThat(strew.run(2, "can-stop", "hots1")).contains("the nearest is \"host1\"");

@@ -132,6 +132,9 @@ class StoryTest {
     eventually(() -> strew(0, "status"));
     strew(0, "can-stop", "host-127.2.2,host-127.2.3");
     assertThat(strew(1, "can-stop", "rack1,rack2")).contains("/stock", "/open");
+    assertThat(strew(0, "waves")).contains("Every host can go down");
+    // This NameNode has its keys in memory only, so a reload would find them gone.
+    assertThat(strew(0, "reload", "--dry-run")).contains("would apply", "strew.host-map.file");
     open.close();
     files.put("/open", 3);
     assertSettlesSafely();
