@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use crate::cells::{self, SEPARATORS};
 use crate::columns::Heading;
+use crate::names;
 
 /// How many lines under a header show where its headings part.
 const SAMPLE_LINES: usize = 20;
@@ -34,15 +36,23 @@ fn words(line: &str) -> Vec<Span> {
     words
 }
 
+/// False for an empty line, and for a row that was added with a separator.
+fn may_be_lined_up(line: &str) -> bool {
+    let first_word = line.split(' ').next().unwrap_or_default();
+    let ends_at_separator = first_word.contains(SEPARATORS) && names::weight(first_word).is_err();
+    !(line.trim().is_empty() || line.contains(['\t', '|']) || ends_at_separator)
+}
+
 /// Where each heading stands.
 pub struct Alignment(Vec<Span>);
 
 impl Alignment {
     /// Two spaces always part headings. One space does where the table's underline starts again
-    /// after it or, with no underline, where most rows do: it parts `Name VMHost`, and not
-    /// `NOMINATED NODE`. `below` is the text under the header.
+    /// after it or, with no underline, where most rows do, or some do and none runs across it: it
+    /// parts `Name VMHost`, and not `NOMINATED NODE`. `below` is the text under the header.
     pub fn of(header: &str, below: &str) -> Self {
-        let mut sample = Vec::from_iter(below.lines().take(SAMPLE_LINES).filter(|l| !l.is_empty()));
+        let lines = below.lines().take(SAMPLE_LINES).map(cells::without_comment);
+        let mut sample = Vec::from_iter(lines.filter(|line| may_be_lined_up(line)));
         if sample
             .first()
             .is_some_and(|line| line.contains("- ") && line.trim_matches(['-', ' ']).is_empty())
@@ -54,7 +64,12 @@ impl Alignment {
             let starts_there = |row: &&Vec<Span>| {
                 row.binary_search_by_key(&word.chars.start, |each| each.chars.start).is_ok()
             };
-            sample.iter().filter(starts_there).count() * 2 > sample.len()
+            let runs_across = |row: &Vec<Span>| {
+                let next = row.partition_point(|each| each.chars.end < word.chars.start);
+                row.get(next).is_some_and(|each| each.chars.start < word.chars.start)
+            };
+            let starts = sample.iter().filter(starts_there).count();
+            starts * 2 > sample.len() || (starts > 0 && !sample.iter().any(runs_across))
         };
         // Few rows may give a weight, and it must not be overlooked for that.
         let parts_weight = |last: &Span, word: &Span| {
@@ -66,6 +81,7 @@ impl Alignment {
             match headings.last_mut() {
                 Some(last)
                     if last.chars.end + 1 == word.chars.start
+                        && !header[last.bytes.clone()].ends_with('"')
                         && !starts_column(&word)
                         && !parts_weight(last, &word) =>
                 {
@@ -75,6 +91,20 @@ impl Alignment {
             }
         }
         Self(headings)
+    }
+
+    /// For a header in which each word is a heading.
+    pub fn of_words(header: &str) -> Self {
+        Self(words(header))
+    }
+
+    /// Whether a word that is no number lines up only on the right, which is often by chance.
+    pub fn has_text_on_right(&self, line: &str) -> bool {
+        words(line).into_iter().any(|word| {
+            let at = self.0.binary_search_by_key(&word.chars.end, |each| each.chars.end);
+            at.is_ok_and(|at| self.0[at].chars.start != word.chars.start)
+                && names::weight(&line[word.bytes]).is_err()
+        })
     }
 
     /// The text under each heading. `None` if the line is not lined up with them.
@@ -89,6 +119,10 @@ impl Alignment {
             let heading = &headings[at].chars;
             // Text is lined up on the left, and numbers may be on the right.
             let is_lined_up = word.chars.start == heading.start || word.chars.end == heading.end;
+            // A word that runs under two headings lines up only by chance.
+            if at > 0 && word.chars.start < headings[at - 1].chars.end {
+                return None;
+            }
             match &mut cells[at] {
                 Some(cell) => cell.extend_to(&word),
                 empty if is_lined_up => *empty = Some(word),

@@ -43,6 +43,19 @@ pub fn between(line: &str, separator: char) -> Vec<&str> {
     split(line, |_, c| c == separator).collect()
 }
 
+/// The cells between repeats of `gap`, so that twice the gap holds a blank cell.
+pub fn between_each<'a>(line: &'a str, gap: &str) -> Vec<&'a str> {
+    let (mut cells, mut start) = (Vec::new(), 0);
+    for (at, _) in unquoted(line) {
+        if at >= start && line[at..].starts_with(gap) {
+            cells.push(line[start..at].trim());
+            start = at + gap.len();
+        }
+    }
+    cells.push(line[start..].trim());
+    cells
+}
+
 /// The cells between runs of white space.
 pub fn words(line: &str) -> Vec<&str> {
     split(line, |_, c| c.is_whitespace()).filter(|cell| !cell.is_empty()).collect()

@@ -1,6 +1,6 @@
 //! Finds the node, host and weight columns of a table by their headings.
 
-use crate::cells::{value, without_comment};
+use crate::cells::{SEPARATORS, value, without_comment};
 use crate::names;
 
 /// What a heading says that its column holds.
@@ -13,6 +13,8 @@ pub enum Heading {
     ComputerName,
     /// Free text that holds a node's addresses.
     Networks,
+    /// A node's IP address.
+    Ip,
     /// Always a node.
     Guest,
     // Of the headings from here on, the last that a table has is the host and the others are
@@ -33,11 +35,12 @@ impl Heading {
         // nova prints `OS-EXT-SRV-ATTR: Host`.
         let word = word.strip_prefix("osextsrvattr").unwrap_or(&word);
         match (word, word.strip_suffix("name").unwrap_or(word)) {
-            ("name" | "dnsname" | "primaryipaddress", _) => Self::Guest,
+            ("name" | "dnsname", _) => Self::Guest,
+            (_, "ip" | "podip" | "nodeip" | "ipaddress" | "primaryipaddress") => Self::Ip,
             ("hostname", _) => Self::Hostname,
             ("computername", _) => Self::ComputerName,
             (_, "datanode" | "dn" | "vm" | "pod" | "instance" | "guest" | "virtualmachine")
-            | (_, "fqdn" | "ip" | "podip" | "nodeip" | "address" | "ipaddress") => Self::Guest,
+            | (_, "fqdn" | "address") => Self::Guest,
             (_, "server" | "machine") => Self::Server,
             (_, "node") => Self::Node,
             (_, "host") => Self::Host,
@@ -56,6 +59,32 @@ pub struct Fields<'a> {
     pub nodes: Vec<&'a str>,
     pub host: &'a str,
     pub weight: &'a str,
+}
+
+impl Fields<'_> {
+    /// The nodes and the host.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.nodes.iter().copied().chain([self.host])
+    }
+
+    /// Whether no cell looks like two, as it would if the row had been cut in the wrong places.
+    pub fn is_plain(&self) -> bool {
+        let is_two = |cell: &str| cell.contains(' ') || cell.contains(SEPARATORS);
+        names::weight(self.weight).is_ok() && !self.names().any(is_two)
+    }
+
+    /// Whether both would add the same to the map.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let known = |name: &&str| !names::is_placeholder(name);
+        self.names().filter(known).eq(other.names().filter(known))
+            && known(&self.host) == known(&other.host)
+            && names::weight(self.weight).ok() == names::weight(other.weight).ok()
+    }
+
+    /// Whether there is text for the host and for a node.
+    pub fn is_filled(&self) -> bool {
+        !self.host.is_empty() && self.nodes.iter().any(|node| !node.is_empty())
+    }
 }
 
 /// Where a table keeps what Strew needs.
@@ -87,6 +116,23 @@ impl Columns {
 
     pub fn width(&self) -> usize {
         self.headings.len()
+    }
+
+    /// The width, and one more if a row may add a weight that has no heading.
+    pub fn width_with_weight(&self) -> usize {
+        self.width() + usize::from(self.weight == Some(self.width()))
+    }
+
+    pub fn ends_with_weight(&self) -> bool {
+        self.headings.last() == Some(&Heading::Weight)
+    }
+
+    /// Whether a cell that should be a node's address, beside its name, is something else.
+    pub fn has_bad_address(&self, cells: &[&str]) -> bool {
+        let is_bad = |cell| !names::is_placeholder(cell) && !names::is_address(cell);
+        let mut cells = self.headings.iter().zip(cells);
+        (0..self.width()).filter(|&at| self.is_node(at)).count() > 1
+            && cells.any(|(&heading, cell)| heading == Heading::Ip && is_bad(value(cell)))
     }
 
     /// Whether Strew needs every column.

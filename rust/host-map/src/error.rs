@@ -69,6 +69,11 @@ pub(crate) enum MapFault {
     )]
     UnlikeHeader { found: usize, wanted: usize },
     #[error(
+        "the row is not clear about which field is in which column; lay it out as the header is, \
+         write <none> for a blank, and quote a field that holds spaces"
+    )]
+    UnclearRow,
+    #[error(
         "this looks like a header, but it does not name one node column and one host column; \
          call them Node and Host, or start a title with #"
     )]

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod aligned;
+mod by_hand;
 mod cells;
 mod columns;
 mod error;

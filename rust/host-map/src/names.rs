@@ -66,6 +66,11 @@ pub(crate) fn node(text: &str) -> Result<(Cow<'_, str>, Option<u16>), MapFault> 
     Ok((name, port))
 }
 
+/// Whether `text` is an IP address, with or without a port.
+pub(crate) fn is_address(text: &str) -> bool {
+    node(text).is_ok_and(|(name, _)| name.parse::<IpAddr>().is_ok())
+}
+
 /// Refuses control characters, and bytes that were not in the file's encoding.
 fn require_text(text: &str) -> Result<(), MapFault> {
     match text.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) {

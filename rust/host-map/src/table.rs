@@ -5,6 +5,7 @@ use std::io::{Cursor, SeekFrom};
 use csv::{Position, ReaderBuilder, StringRecord};
 
 use crate::aligned::Alignment;
+use crate::by_hand::{self, Fit};
 use crate::cells::{self, SEPARATORS, without_border, without_comment};
 use crate::columns::{Columns, Fields, Heading};
 use crate::error::MapFault;
@@ -17,6 +18,15 @@ enum Form<'t> {
     Aligned(Alignment),
     /// Parted by white space, and not lined up.
     Spaced,
+}
+
+/// Whether a row really has its table's form.
+enum Trust {
+    Certain,
+    /// It makes sense in that form, and says something else as a row that was typed by hand.
+    Unclear,
+    /// It is read so only if it makes no sense as a row that was typed by hand.
+    Doubtful,
 }
 
 pub struct Table<'t> {
@@ -60,17 +70,27 @@ impl<'t> Table<'t> {
                 return Some((columns, Form::Delimited { separator, reader: reader.into() }));
             }
         }
-        let aligned = || {
-            let alignment = (!header.contains('\t')).then(|| Alignment::of(header, below))?;
-            Some((Columns::of(&alignment.cut(header)?)?, Form::Aligned(alignment)))
-        };
         let spaced = |columns| (columns, Form::Spaced);
+        let by_gaps = || Columns::of(&cells::between_gaps(header)).map(spaced);
         // A title such as "DataNode to host map" has the words of a header, and others.
         let words = Columns::of(&cells::words(header)).filter(Columns::are_all_needed).map(spaced);
-        if words.is_some() && !header.trim().contains("  ") && !below.starts_with('-') {
-            return words;
+        let is_underlined = below.starts_with('-');
+        let only_words_fit = words.is_some() && !is_underlined && by_gaps().is_none();
+        let aligned = || {
+            let alignment = (!header.contains('\t')).then(|| match only_words_fit {
+                true => Alignment::of_words(header),
+                false => Alignment::of(header, below),
+            })?;
+            Some((Columns::of(&alignment.cut(header)?)?, Form::Aligned(alignment)))
+        };
+        if header.trim().contains("  ") || is_underlined {
+            return aligned().or_else(by_gaps).or(words);
         }
-        aligned().or_else(|| Columns::of(&cells::between_gaps(header)).map(spaced)).or(words)
+        // With no gap and no underline, nothing shows that two words are one heading.
+        let is_parted = |(columns, _): &(Columns, Form)| {
+            header.contains('\t') || columns.width() == cells::words(header).len()
+        };
+        words.or_else(|| aligned().or_else(by_gaps).filter(is_parted))
     }
 
     /// Reads the row that starts with `line`, which ends at byte `end` of the text. Returns where
@@ -99,36 +119,99 @@ impl<'t> Table<'t> {
             Form::Aligned(alignment) => alignment.cut(line).or_else(|| alignment.cut(typed)),
             Form::Spaced => None,
         };
-        let is_certain = |fields: &Fields| match self.form {
-            // A row that is not lined up may seem to be, by chance.
-            Form::Aligned(_) => {
-                let has_gap = |cell: &&str| without_comment(cell).contains("  ");
-                is_plain(fields) && !line.contains('\t') && !cut.iter().flatten().any(has_gap)
-            }
-            // So may a typed row whose comment holds the separator.
-            Form::Delimited { .. } | Form::Spaced => {
-                names::weight(fields.weight).is_ok()
-                    && !fields.nodes.iter().chain([&fields.host]).any(|cell| cell.contains(" #"))
-            }
+        let found = cut.as_ref().map_or_else(|| cells::typed(typed).len(), Vec::len);
+        let unlike = match self.columns.width() {
+            wanted if wanted != found => MapFault::UnlikeHeader { found, wanted },
+            _ => MapFault::UnclearRow,
         };
-        match cut.as_ref().and_then(|cells| self.columns.fields(cells, true)) {
-            Some(fields) if is_certain(&fields) => Ok(fields),
-            doubtful => {
-                let found = cut.as_ref().map_or_else(|| cells::typed(typed).len(), Vec::len);
-                let by_hand = self.by_hand(typed);
-                (by_hand.clone().find(is_plain).or(doubtful).or_else(|| by_hand.into_iter().next()))
-                    .ok_or(MapFault::UnlikeHeader { found, wanted: self.columns.width() })
-            }
+        let by_hand = || by_hand::read(&self.columns, typed);
+        let Some((cut, cells)) =
+            cut.and_then(|cells| Some((self.columns.fields(&cells, true)?, cells)))
+        else {
+            return by_hand()?.map(|reading| reading.fields).ok_or(unlike);
+        };
+        match self.trust(line, &cells, &cut) {
+            Trust::Certain => Ok(cut),
+            Trust::Unclear => Err(MapFault::UnclearRow),
+            Trust::Doubtful => match by_hand()?.filter(|reading| reading.fit < Fit::Poor) {
+                Some(reading) => Ok(reading.fields),
+                None if cut.is_filled() && !is_in_wrong_column(&cut) => Ok(cut),
+                None => Err(MapFault::UnclearRow),
+            },
         }
     }
 
-    /// The ways to read a row that does not fit the table's form, and may have been added by hand.
-    fn by_hand<'a>(&self, line: &'a str) -> impl Iterator<Item = Fields<'a>> + Clone {
-        let readings = [cells::between_gaps(line), cells::between(line, '\t'), cells::typed(line)];
-        let is_node = |text: &&str| names::is_placeholder(text) || names::node(text).is_ok();
-        (readings.into_iter().filter_map(|cells| self.columns.fields(&cells, false))).filter(
-            move |fields| names::host(fields.host).is_ok() && fields.nodes.iter().all(is_node),
-        )
+    /// How far to believe `cells`, which the table's form cut from `line`.
+    fn trust(&self, line: &str, cells: &[&str], fields: &Fields) -> Trust {
+        // The separator may have been found in a comment, or in a row that has another.
+        let is_miscut = |cell: &str| cell.contains(" #") || cell.contains(SEPARATORS);
+        if names::weight(fields.weight).is_err() || fields.names().any(is_miscut) {
+            return Trust::Doubtful;
+        }
+        let (typed, width) = (without_comment(line), self.columns.width());
+        match &self.form {
+            Form::Aligned(alignment) => self.trust_aligned(alignment, typed, cells, fields),
+            // Two tabs may only line the cells up.
+            Form::Delimited { separator: '\t', .. }
+                if cells.len() != width && typed.trim().contains("\t\t") =>
+            {
+                let filled = cells::between_gaps(typed);
+                let could_be_host =
+                    |cell: &&str| !names::is_placeholder(cell) && !fields.nodes.contains(cell);
+                if filled.len() == width {
+                    Trust::Doubtful
+                } else if cells.len() > width
+                    && !fields.is_filled()
+                    && filled.iter().any(could_be_host)
+                {
+                    Trust::Unclear
+                } else {
+                    Trust::Certain
+                }
+            }
+            // The comma in `dn1 esx1 1,5` separates nothing.
+            Form::Delimited { separator: ',', .. } if !fields.is_plain() => {
+                let is_decimal =
+                    |word: &&str| word.contains(',') && names::weight(cells::value(word)).is_ok();
+                match cells::words(typed).iter().any(is_decimal) {
+                    true => Trust::Doubtful,
+                    false => Trust::Certain,
+                }
+            }
+            Form::Delimited { .. } | Form::Spaced => Trust::Certain,
+        }
+    }
+
+    /// A row that is not lined up may seem to be, by chance. `line` has no comment.
+    fn trust_aligned(
+        &self,
+        alignment: &Alignment,
+        line: &str,
+        cells: &[&str],
+        fields: &Fields,
+    ) -> Trust {
+        let has_gap = |text: &str| without_comment(text).trim_end().contains("  ");
+        let (is_plain, is_filled) = (fields.is_plain(), fields.is_filled());
+        let unclear_if = |is_unclear| if is_unclear { Trust::Unclear } else { Trust::Certain };
+        if line.contains('\t') || cells.iter().any(|cell| has_gap(cell)) {
+            Trust::Doubtful
+        } else if is_plain && is_filled {
+            unclear_if(
+                cells.contains(&"")
+                    && (alignment.has_text_on_right(line) || self.columns.has_bad_address(cells))
+                    && by_hand::may_hide_blank(&self.columns, line, fields),
+            )
+        } else if !has_gap(line) {
+            Trust::Doubtful
+        } else if is_plain {
+            unclear_if(by_hand::may_hide_blank(&self.columns, line, fields))
+        } else if is_filled && fields.host.parse::<u64>().is_err() {
+            // A name with a space in it could be two cells.
+            let by_hand = by_hand::read(&self.columns, line);
+            unclear_if(by_hand.is_ok_and(|other| other.is_some_and(|it| it.fit == Fit::Exact)))
+        } else {
+            Trust::Doubtful
+        }
     }
 
     /// Whether the row carries on the host's name from the row above, as happens when a table is
@@ -149,8 +232,8 @@ impl<'t> Table<'t> {
     }
 }
 
-/// Whether no cell looks like two, as it would if the row had been cut in the wrong places.
-fn is_plain(fields: &Fields) -> bool {
-    let is_two = |cell: &&str| cell.contains(' ') || cell.contains(SEPARATORS);
-    names::weight(fields.weight).is_ok() && !fields.nodes.iter().chain([&fields.host]).any(is_two)
+/// Whether a name has swallowed the next cell or a comment, or is really a weight.
+fn is_in_wrong_column(fields: &Fields) -> bool {
+    let is_decimal = |name: &str| name.contains(',') && names::weight(name).is_ok();
+    fields.host.contains(" #") || fields.names().any(|name| name.contains("  ") || is_decimal(name))
 }

@@ -57,6 +57,66 @@ fn every_way_of_saving_a_table_reads_alike() {
 }
 
 #[test]
+fn a_row_added_in_another_form_is_read() {
+    for text in [
+        "Notes;host;node;weight\nold box | esx1 | dn1 | 2",
+        "Notes\thost\tnode\tweight\nold box, esx1, dn1, 2",
+        "Notes   node   host   weight\nold box;dn1;esx1;2",
+        "IP;node;host;weight\n | dn1 | esx1 | 2",
+        "node  host  Notes  weight\ndn1\tesx1\t\t2",
+        "node\thost\tweight\tNotes\ndn1\t\tesx1\t\t2\t\tx",
+        "weight\tnode\thost\tNotes\n2\tdn1\t\tesx1\t\tx",
+        "node,host,weight\ndn1 esx1 2,0",
+        "node IP       host weight\ndn1 | <none> | esx1 | 2",
+        "Notes;weight;node;IP;host\nold box  2       dn1   <none>    esx1",
+        "node,host,weight\n\"dn1\" \"esx1\" \"2,0\"",
+        "node  host  weight  IP\ndn1,esx1,2,<none>",
+        "node     host     weight\ndn1 esx1 2",
+        "node  host  weight  Notes\ndn1 esx1 2 old, slow",
+        "node   host   IP         weight\ndn1    esx1              2        # new",
+        "\"node\" \"IP\"     \"host\" \"weight\"\n\"dn1\",\"<none>\",\"esx1\",\"2\"",
+        "node IP       host weight\ndn0  10.0.0.1 esx1\ndn1\t\tesx1\t2",
+    ] {
+        let map = parse(text);
+        let entry = Entry { host: Some("esx1"), weight: 2.0 };
+        assert_eq!(map.find("dn1", "", None), Some(entry), "{text:?}");
+        assert_eq!(map.left_out().1, 0, "{text:?}");
+    }
+}
+
+#[test]
+fn a_row_that_could_be_read_in_two_ways_is_left_out_with_its_cause() {
+    for (header, row) in [
+        ("IP node host weight", " dn1 esx1 2"),
+        ("node  IP  host  weight", "datanode1    esx1  2"),
+        ("node  IP  host  Notes", "dn1    esx-01  old box"),
+        ("host  node  IP  weight", "esx-02  dn1    2"),
+        ("host\t\tnode\t\tNotes\t\tweight", "esx1\t\tdn1\t\t\t\t2"),
+        ("node,Notes,host,weight", "dn1         esx1       2"),
+        ("node,Notes,host,weight", "dn1  old box  <none>"),
+        ("node\thost\tNotes", "dn1\t\tesx1\t\t"),
+        ("node  host  Notes  weight", "d1  esx-02    1.5"),
+        ("node  IP  host  weight", "d1    h2  2"),
+        ("host  IP  node  weight", "h1    d1  1,5"),
+        ("Notes  node  host", "  dn1  h1"),
+        ("IP  host  node  Notes", "  esx-00  dn1  x"),
+        ("Name     Host   Notes", "my box   esx1"),
+    ] {
+        let good = Vec::from_iter(header.split([' ', '\t', ',']).filter_map(|word| match word {
+            "" => None,
+            "node" | "Name" => Some("dn0"),
+            "host" | "Host" => Some("esx0"),
+            _ => Some("-"),
+        }));
+        let text = format!("{header}\n{row}\n{}", good.join("|"));
+        let map = parse(&text);
+        assert_eq!(Vec::from_iter(map.nodes()), [("dn0", None)], "{text:?}");
+        let ([cause], 1) = map.left_out() else { panic!("{text:?}: {:?}", map.left_out()) };
+        assert!(cause.to_string().starts_with("line 2: the row is not clear"), "{text:?}: {cause}");
+    }
+}
+
+#[test]
 fn utf16_with_a_byte_order_mark_reads() {
     let bytes: Vec<u8> =
         "\u{feff}dn1\tesx1\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -177,6 +237,12 @@ fn a_placeholder_is_no_host() {
 }
 
 #[test]
+fn extra_tabs_around_a_placeholder_change_nothing() {
+    let map = parse("node\thost\tweight\ndn1\t\t<none>\t\t");
+    assert_eq!(map.find("dn1", "", None), Some(Entry { host: None, weight: 1.0 }));
+}
+
+#[test]
 fn an_unclear_line_is_refused_with_its_number_and_cause() {
     for (text, line, cause) in [
         ("dn1 a\n\nDN1 b", 3, "another host on line 1"),
@@ -210,6 +276,7 @@ fn an_unclear_line_is_refused_with_its_number_and_cause() {
         ("\"dn1 a", 1, "quote"),
         ("NAME STATUS\ndn1 Running", 1, "looks like a header"),
         ("NODE HOSTNAME\ndn1 a", 1, "looks like a header"),
+        ("node Notes IP host\nd0 - 10.0.0.1 hypervisor-01", 1, "4 fields"),
         ("NAME IP NODE\ndn1 worker", 2, "header has 3"),
         ("d\0n\0 \0a", 1, "UTF-8"),
     ] {
