@@ -30,7 +30,9 @@ fn parse(lines: Lines) -> Result<Vec<Node>> {
     // From the heading of old releases: `Datanodes available: 6 (7 total, 1 dead)`.
     let mut total = None;
     lines.for_each(|line| {
+        // A terminal adds colour codes, and pasting turns spaces into non-breaking ones.
         let line = String::from_utf8_lossy(line);
+        let line = anstream::adapter::strip_str(&line).to_string().replace('\u{a0}', " ");
         let line = line.trim();
         let counted = line.strip_suffix("):").and_then(|line| line.split_once(" datanodes ("));
         if let Some(failure) = line.strip_prefix("report: ") {

@@ -34,18 +34,30 @@ impl Coverage {
 /// Passes every block to `visitor`.
 pub fn read(lines: Lines, visitor: &mut impl Visitor) -> Result<Coverage> {
     let mut reader = Reader::default();
-    lines.for_each(|line| reader.line(line, visitor))?;
-    match reader.stage {
-        Stage::Between if reader.coverage.roots.is_empty() => {
-            bail!(
-                "it has no line \"FSCK started by\", so it is not fsck's output or its start is \
-                 lost; run: {COMMAND}"
-            )
-        }
-        Stage::Between => Ok(reader.coverage),
-        Stage::Failed => bail!("fsck failed before it finished; run: {COMMAND}"),
-        Stage::Listing | Stage::Summary => bail!("{CUT_OFF}; run: {COMMAND}"),
-    }
+    let (mut number, mut first_mark) = (0u64, None);
+    let read = lines.for_each(|line| {
+        number += 1;
+        first_mark = first_mark.or_else(|| Some((number, foreign_mark(line)?)));
+        reader.line(line, visitor)
+    });
+    read.and_then(|()| reader.finish()).map_err(|error| match first_mark {
+        Some((number, mark)) => error.context(format!(
+            "line {number} holds {mark}, which fsck does not print; redirect its output straight \
+             to a file"
+        )),
+        None => error,
+    })
+}
+
+/// What a terminal or pasting has added to the line. A path may really hold these, so they cannot
+/// be removed, and are only named if the output is refused.
+fn foreign_mark(line: &[u8]) -> Option<&'static str> {
+    let mut marks = memchr::memchr2_iter(0x1b, 0xc2, line).take_while(|_| !line.starts_with(b"/"));
+    marks.find_map(|at| match line[at..] {
+        [0x1b, b'[', ..] => Some("colour codes"),
+        [0xc2, 0xa0, ..] => Some("non-breaking spaces"),
+        _ => None,
+    })
 }
 
 const CUT_OFF: &str =
@@ -81,6 +93,20 @@ struct Reader {
 }
 
 impl Reader {
+    fn finish(self) -> Result<Coverage> {
+        match self.stage {
+            Stage::Between if self.coverage.roots.is_empty() => {
+                bail!(
+                    "it has no line \"FSCK started by\", so it is not fsck's output or its start \
+                     is lost; run: {COMMAND}"
+                )
+            }
+            Stage::Between => Ok(self.coverage),
+            Stage::Failed => bail!("fsck failed before it finished; run: {COMMAND}"),
+            Stage::Listing | Stage::Summary => bail!("{CUT_OFF}; run: {COMMAND}"),
+        }
+    }
+
     fn line(&mut self, line: &[u8], visitor: &mut impl Visitor) -> Result<()> {
         if line.starts_with(b"FSCK started by ")
             && line.contains(&b':')

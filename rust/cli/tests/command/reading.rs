@@ -31,6 +31,24 @@ fn log_lines_and_other_ways_of_saving_change_nothing() {
 }
 
 #[test]
+fn colour_codes_and_non_breaking_spaces_are_read_in_a_report_and_named_in_fsck() {
+    type Save = fn(&str) -> String;
+    let saves: [(Save, &str); 2] = [
+        (|text| text.lines().map(|l| format!("\x1b[32m{l}\x1b[0m\n")).collect(), "colour codes"),
+        (|text| text.replace(' ', "\u{a0}"), "non-breaking spaces"),
+    ];
+    for (save, cause) in saves {
+        let folder = Folder::with(&FILES);
+        let clean = folder.audit("--json").exits(0).out;
+        folder.write("report", save(&folder.read("report")));
+        assert_eq!(folder.audit("--json").exits(0).out, clean);
+        folder.write("fsck", save(&folder.read("fsck")));
+        folder.audit("").refuses(cause);
+        folder.run("audit fsck").refuses(cause);
+    }
+}
+
+#[test]
 fn standard_input_reads_as_a_file_does() {
     let folder = Folder::with(&FILES);
     for options in ["--json", "--json --report report"] {
