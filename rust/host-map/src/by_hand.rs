@@ -42,7 +42,8 @@ pub fn read<'a>(columns: &Columns, line: &'a str) -> Result<Option<Reading<'a>>,
         while cells.len() > columns.width() && cells.last() == Some(&"") {
             cells.pop();
         }
-        reading(columns, &cells)
+        // Only white space is likely to be found within a last cell.
+        reading(columns, &cells).filter(|reading| reading.fit != Fit::Long)
     });
     let separated = separated.min_by_key(|reading| reading.fit);
     let (phrases, words) = (cells::between_gaps(line), cells::words(line));

@@ -193,7 +193,8 @@ impl<'t> Table<'t> {
         let has_gap = |text: &str| without_comment(text).trim_end().contains("  ");
         let (is_plain, is_filled) = (fields.is_plain(), fields.is_filled());
         let unclear_if = |is_unclear| if is_unclear { Trust::Unclear } else { Trust::Certain };
-        if line.contains('\t') || cells.iter().any(|cell| has_gap(cell)) {
+        let is_separated = !has_gap(line) && cells[0].ends_with(SEPARATORS);
+        if is_separated || line.contains('\t') || cells.iter().any(|cell| has_gap(cell)) {
             Trust::Doubtful
         } else if is_plain && is_filled {
             unclear_if(
@@ -204,7 +205,11 @@ impl<'t> Table<'t> {
         } else if !has_gap(line) {
             Trust::Doubtful
         } else if is_plain {
-            unclear_if(by_hand::may_hide_blank(&self.columns, line, fields))
+            let has_name = fields.names().any(|name| !name.is_empty());
+            unclear_if(
+                (has_name && alignment.has_text_on_right(line))
+                    || by_hand::may_hide_blank(&self.columns, line, fields),
+            )
         } else if is_filled && fields.host.parse::<u64>().is_err() {
             // A name with a space in it could be two cells.
             let by_hand = by_hand::read(&self.columns, line);
