@@ -2,6 +2,7 @@ package strew.releases;
 
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
+import static strew.support.Eventually.eventually;
 
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BlockLocation;
@@ -36,6 +38,7 @@ import org.apache.hadoop.hdfs.tools.DFSAdmin;
 import org.apache.hadoop.hdfs.tools.DFSck;
 import org.apache.hadoop.io.erasurecode.ECSchema;
 import org.apache.hadoop.util.ToolRunner;
+import org.awaitility.core.ThrowingRunnable;
 import strew.support.Tools;
 
 /**
@@ -195,9 +198,30 @@ final class PortableCluster implements AutoCloseable {
 
   /** Runs hdfs balancer. It may stop short of its goal, when no further move keeps hosts apart. */
   void balance() throws Exception {
-    String[] options = {"-threshold", "5", "-idleiterations", "1"};
-    assertThat(BalancerAccess.command(new Configuration(conf)).run(options))
+    assertThat(runBalancer())
         .isIn(ExitStatus.SUCCESS.getExitCode(), ExitStatus.NO_MOVE_PROGRESS.getExitCode());
+  }
+
+  /**
+   * Runs hdfs balancer until the assertions hold, and stops it. One that never asks the policy may
+   * keep making moves that trim undoes.
+   */
+  void balanceUntil(ThrowingRunnable assertions) throws InterruptedException {
+    Thread balancer = new Thread(new FutureTask<>(this::runBalancer));
+    balancer.start();
+    try {
+      eventually(assertions);
+    } finally {
+      while (balancer.isAlive()) {
+        balancer.interrupt();
+        balancer.join(100);
+      }
+    }
+  }
+
+  private int runBalancer() throws Exception {
+    String[] options = {"-threshold", "5", "-idleiterations", "1"};
+    return BalancerAccess.command(new Configuration(conf)).run(options);
   }
 
   /** Saves what hdfs fsck prints about every block. */

@@ -120,7 +120,12 @@ class StoryTest {
 
   private void balance() throws Exception {
     long before = blocksOn(PortableCluster.LARGE_VM);
-    cluster.balance();
+    if (BALANCER_ASKS_THE_POLICY) {
+      cluster.balance();
+    } else {
+      cluster.balanceUntil(
+          () -> assertThat(blocksOn(PortableCluster.LARGE_VM)).isGreaterThan(before + 8));
+    }
     assertSettlesSafely();
     assertThat(blocksOn(PortableCluster.LARGE_VM)).isGreaterThan(before);
     assertThat(counts.of(Counter.MOVE_CALLS) > 0).isEqualTo(BALANCER_ASKS_THE_POLICY);
