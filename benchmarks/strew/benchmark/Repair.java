@@ -87,7 +87,7 @@ public final class Repair {
         waits[waits.length - 1] / 1e6);
 
     run.addBlocksPerSecond(60_000);
-    double[] slowdowns = new double[count > MILLION ? 1 : 5];
+    double[] slowdowns = new double[count > MILLION ? 1 : 3];
     for (int round = 0; round < slowdowns.length; round++) {
       double before = run.medianAddBlocksPerSecond();
       long scan = run.startScan();

@@ -249,14 +249,17 @@ public final class BlockMap {
    * and on a large heap with few blocks there are millions of empty buckets between them.
    */
   public final class Cursor {
-    /** Reading a block takes about as long as passing this many empty buckets. */
-    private static final int BUCKETS_PER_BLOCK = 64;
+    /** Blocks are fetched from memory this many at a time, and the clock is read in between. */
+    private static final int BATCH = 64;
 
-    /** The clock is read after about 32 blocks, or their worth of empty buckets. */
-    private static final int BUCKETS_PER_CHECK = 32 * BUCKETS_PER_BLOCK;
+    /** As many empty buckets as take about as long to pass. */
+    private static final int BUCKETS_PER_BATCH = 8192;
 
     private int bucket;
     private long heldNanos;
+
+    /** Only keeps the compiler from dropping the reads that fetch the blocks. */
+    private int prefetched;
 
     private Cursor() {}
 
@@ -272,18 +275,17 @@ public final class BlockMap {
       long start = System.nanoTime();
       try {
         LinkedElement[] buckets = BlockManagerInternals.buckets(manager);
-        for (int work = 0; bucket < buckets.length; work++) {
-          for (LinkedElement it = buckets[bucket++]; it != null; it = it.getNext()) {
-            read((Block) it, slice, false);
-            work += BUCKETS_PER_BLOCK;
-          }
-          if (work >= BUCKETS_PER_CHECK) {
-            work = 0;
-            if (System.nanoTime() - start > HOLD_NANOS) {
-              return true;
+        LinkedElement[] heads = new LinkedElement[BATCH];
+        while (bucket < buckets.length) {
+          int found = nextHeads(buckets, heads);
+          prefetch(heads, found);
+          for (int i = 0; i < found; i++) {
+            for (LinkedElement it = heads[i]; it != null; it = it.getNext()) {
+              read((Block) it, slice, false);
             }
           }
-          if (slice.size() + slice.firstReplica(slice.size()) >= count) {
+          if (slice.size() + slice.firstReplica(slice.size()) >= count
+              || System.nanoTime() - start > HOLD_NANOS) {
             return true;
           }
         }
@@ -292,6 +294,35 @@ public final class BlockMap {
         heldNanos = System.nanoTime() - start;
         readUnlock();
       }
+    }
+
+    /** Moves on to the next buckets that are not empty, and returns how many it found. */
+    private int nextHeads(LinkedElement[] buckets, LinkedElement[] heads) {
+      int found = 0;
+      int at = bucket;
+      for (int end = at + Math.min(BUCKETS_PER_BATCH, buckets.length - at);
+          at < end && found < BATCH;
+          at++) {
+        if (buckets[at] != null) {
+          heads[found++] = buckets[at];
+        }
+      }
+      bucket = at;
+      return found;
+    }
+
+    /**
+     * A scan's time goes in waiting for memory. In a loop this short, the processor waits for many
+     * blocks' records and lists of storages at once.
+     */
+    private void prefetch(LinkedElement[] heads, int count) {
+      int slots = 0;
+      for (int i = 0; i < count; i++) {
+        if (heads[i] instanceof BlockInfoContiguous) {
+          slots += ((BlockInfoContiguous) heads[i]).getCapacity();
+        }
+      }
+      prefetched = slots;
     }
 
     /** How long the last slice held the lock. */

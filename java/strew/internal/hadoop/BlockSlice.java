@@ -92,6 +92,10 @@ public final class BlockSlice {
 
   /** Empties it. */
   public void clear() {
+    // G1 puts a memory fence after each reference that is stored in an old array, and the fence
+    // keeps the processor from waiting for several blocks at once. New arrays are exempt.
+    blocks = new Block[blocks.length];
+    storages = new DatanodeStorageInfo[storages.length];
     Arrays.fill(marks, 0, replicas, null);
     size = 0;
     replicas = 0;

@@ -66,6 +66,11 @@ final class RepairCalls {
     snapshot = null;
   }
 
+  /** Each scan starts with this, so that it sees the storages that have failed since the last. */
+  void forgetHolders() {
+    holderWords.clear();
+  }
+
   /** Changes when a node becomes usable or unusable as a target. */
   long roomChecksum() {
     return roomChecksum;
@@ -149,8 +154,10 @@ final class RepairCalls {
   }
 
   private void read(RepairContext policy, Snapshot current) {
+    if (current != snapshot) {
+      forgetHolders();
+    }
     snapshot = null;
-    holderWords.clear();
     context.begin(policy.shape, 0);
     policy.prober.writeChecks(context, policy.blockSize);
     // Whatever Hadoop's keys say of writes, a repair can wait for a stale node to come back.

@@ -34,6 +34,7 @@ final class Scan {
     cursor = blocks.cursor();
     result.startedAt = Time.monotonicNow();
     queue.beginScan();
+    calls.forgetHolders();
   }
 
   /** Takes the next slice, and returns whether there are more. Rust must have a reading. */
