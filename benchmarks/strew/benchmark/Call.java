@@ -19,14 +19,14 @@ import strew.support.Request;
 
 /** A call that the NameNode or the Balancer makes, and how many times faster Strew aims to be. */
 enum Call {
-  WRITE("New block, DataNode writer", 10),
-  OUTSIDE("New block, outside writer", 10),
-  FAVORED("New block, favored node", 10),
-  ONE_SSD("New block, ONE_SSD", 10),
+  WRITE("New block, DataNode writer", 15),
+  OUTSIDE("New block, outside writer", 15),
+  FAVORED("New block, favored node", 15),
+  ONE_SSD("New block, ONE_SSD", 15),
   HOST_AWARE("New block, host-aware", 20),
   TEN("New block of 10 replicas", 20),
-  GROUP("New RS-6-3 group", 20),
-  REPAIR("Repair of one replica", 5),
+  GROUP("New RS-6-3 group", 40),
+  REPAIR("Repair of one replica", 7),
   TRIM("Trim, 4 replicas to 3", 2),
   TRIM_MOVED("Trim after the Mover's copy", 1),
   MOVE("isMovable", 2),

@@ -69,14 +69,18 @@ public final class Repair {
 
   /** A sixth of the blocks are at risk, as after stock, and are held back so that they stay so. */
   private static void scan(int count) throws Exception {
-    Repair run = new Repair(strew().set("strew.verify", "racks"));
+    Repair run = new Repair(Setup.stock());
     run.large.add(count, LargeCluster.ONE_IN_SIX);
     System.gc();
-    run.awaitScan(run.startScan());
+    run.cluster.reconfigure(strew().set("strew.verify", "racks"));
+    // A long scan warms the JVM up by itself.
+    if (count <= MILLION) {
+      run.awaitScan(0);
+    }
 
     long cpu = repairerCpuNanos();
     long start = System.nanoTime();
-    long[] waits = run.writeLockWaits(run.startScan());
+    long[] waits = run.writeLockWaits(count <= MILLION ? run.startScan() : 0);
     print(
         "%,d blocks: a scan takes %.0f ns of CPU a block, and %.1f s with its pauses."
             + " A writer waits for it %.2f ms at the 99th percentile and %.2f ms at most.",
@@ -86,20 +90,14 @@ public final class Repair {
         waits[waits.length * 99 / 100] / 1e6,
         waits[waits.length - 1] / 1e6);
 
-    run.addBlocksPerSecond(60_000);
-    double[] slowdowns = new double[count > MILLION ? 1 : 3];
-    for (int round = 0; round < slowdowns.length; round++) {
-      double before = run.medianAddBlocksPerSecond();
-      long scan = run.startScan();
-      // The scan begins within a second and a half, and outlasts these calls.
-      Thread.sleep(1500);
-      double during = run.medianAddBlocksPerSecond();
-      assertThat(run.cluster.repair().scannedAt).as("the scan ended too soon").isEqualTo(scan);
-      run.awaitScan(scan);
-      slowdowns[round] = 100 * (1 - 2 * during / (before + run.medianAddBlocksPerSecond()));
-    }
-    Arrays.sort(slowdowns);
-    print("  It slows an addBlock loop by %.1f%%.", slowdowns[slowdowns.length / 2]);
+    run.addBlocksPerSecond(100_000);
+    double idle = run.medianAddBlocksPerSecond();
+    long scan = run.startScan();
+    // The scan begins within a second and a half, and outlasts these calls.
+    Thread.sleep(1500);
+    double scanning = run.medianAddBlocksPerSecond();
+    assertThat(run.cluster.repair().scannedAt).as("the scan ended too soon").isEqualTo(scan);
+    print("  It slows an addBlock loop by %.1f%%.", 100 * (1 - scanning / idle));
     run.cluster.close();
   }
 
@@ -123,7 +121,7 @@ public final class Repair {
     run.startScan();
     Thread.sleep(10_000);
     Counts counts = new Counts();
-    int seconds = 30;
+    int seconds = 15;
     Thread.sleep(TimeUnit.SECONDS.toMillis(seconds));
     double rate = counts.of(Counter.REPAIRS_DONE) / (double) seconds;
     print(
@@ -227,9 +225,9 @@ public final class Repair {
   }
 
   private double medianAddBlocksPerSecond() throws IOException {
-    double[] rates = new double[5];
+    double[] rates = new double[9];
     for (int i = 0; i < rates.length; i++) {
-      rates[i] = addBlocksPerSecond(2000);
+      rates[i] = addBlocksPerSecond(4000);
     }
     Arrays.sort(rates);
     return rates[rates.length / 2];
