@@ -79,12 +79,13 @@ final class RepairCalls {
   /** Judges the finished blocks of a slice, and returns a word for each that is worth a mention. */
   long[] scan(BlockSlice slice) {
     context.begin(0, 0);
+    long[] words = holderWords(slice);
     int at = Wire.LIST;
     for (int block = 0; block < slice.size(); block++) {
       int start = at++;
       int end = slice.isComplete(block) ? slice.firstReplica(block + 1) : 0;
       for (int replica = slice.firstReplica(block); replica < end; replica++) {
-        long word = holderWord(slice.storage(replica));
+        long word = words[replica];
         if (word == PROVIDED) {
           at = start + 1;
           break;
@@ -172,11 +173,27 @@ final class RepairCalls {
     snapshot = current;
   }
 
+  /**
+   * The word for each replica. After the repairer's rest the caches are cold, and in short passes
+   * the processor waits for many storages at once.
+   */
+  private long[] holderWords(BlockSlice slice) {
+    long[] words = new long[slice.firstReplica(slice.size())];
+    for (int replica = 0; replica < words.length; replica++) {
+      words[replica] = System.identityHashCode(slice.storage(replica));
+    }
+    Long[] known = new Long[words.length];
+    for (int replica = 0; replica < words.length; replica++) {
+      known[replica] = holderWords.get(slice.storage(replica));
+    }
+    for (int replica = 0; replica < words.length; replica++) {
+      words[replica] = known[replica] != null ? known[replica] : holderWord(slice.storage(replica));
+    }
+    return words;
+  }
+
   private long holderWord(DatanodeStorageInfo storage) {
-    Long known = holderWords.get(storage);
-    if (known != null) {
-      return known;
-    } else if (DataNodes.isProvided(DataNodes.typeOf(storage))) {
+    if (DataNodes.isProvided(DataNodes.typeOf(storage))) {
       return PROVIDED;
     } else if (!DataNodes.isWorking(storage)) {
       return FAILED;
