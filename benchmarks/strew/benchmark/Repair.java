@@ -90,14 +90,13 @@ public final class Repair {
         waits[waits.length * 99 / 100] / 1e6,
         waits[waits.length - 1] / 1e6);
 
-    run.addBlocksPerSecond(100_000);
-    double idle = run.medianAddBlocksPerSecond();
-    long scan = run.startScan();
-    // The scan begins within a second and a half, and outlasts these calls.
-    Thread.sleep(1500);
-    double scanning = run.medianAddBlocksPerSecond();
-    assertThat(run.cluster.repair().scannedAt).as("the scan ended too soon").isEqualTo(scan);
-    print("  It slows an addBlock loop by %.1f%%.", 100 * (1 - scanning / idle));
+    if (count <= MILLION) {
+      run.addBlocksPerSecond(100_000);
+      double[] slowdowns = {run.slowdown(), run.slowdown(), run.slowdown()};
+      print(
+          "  It slows an addBlock loop by %.1f%%, %.1f%% and %.1f%%.",
+          slowdowns[0], slowdowns[1], slowdowns[2]);
+    }
     run.cluster.close();
   }
 
@@ -222,6 +221,19 @@ public final class Repair {
       LockSupport.parkNanos(50_000);
     }
     return waits.build().sorted().toArray();
+  }
+
+  /** In percent, against the time just after the scan. A longer scan has the same pace. */
+  private double slowdown() throws IOException {
+    long scan = startScan();
+    // The scan begins during these calls, and outlasts the next.
+    addBlocksPerSecond(40_000);
+    double scanning = medianAddBlocksPerSecond();
+    assertThat(cluster.repair().scannedAt).as("the scan ended too soon").isEqualTo(scan);
+    while (cluster.repair().scannedAt == scan) {
+      addBlocksPerSecond(1000);
+    }
+    return 100 * (1 - scanning / medianAddBlocksPerSecond());
   }
 
   private double medianAddBlocksPerSecond() throws IOException {
