@@ -5,8 +5,8 @@ import strew.internal.hadoop.BlockMap;
 
 /** Keeps the repairer's share of the NameNode's lock small, however much it has to do. */
 final class LockBudget {
-  /** It rests this many times as long as it has held the lock, so its share is under 3%. */
-  private static final int REST_FACTOR = 35;
+  /** It rests this many times as long as it has held the lock, so its share is under 2%. */
+  private static final int REST_FACTOR = 50;
 
   /** A hold that a garbage collection happened to stretch must not stall the repair. */
   private static final long LONGEST_COUNTED_NANOS = 8 * BlockMap.HOLD_NANOS;
