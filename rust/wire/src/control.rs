@@ -79,7 +79,7 @@ fn configure(message: &mut Reader<'_>, reply: &mut Writer) -> Result<(), Fault> 
 }
 
 fn build(base: &Cluster, message: &mut Reader<'_>, reply: &mut Writer) -> Result<(), Fault> {
-    let cluster = Arc::new(base.with_nodes(&message.nodes()?));
+    let cluster = Arc::new(base.successor(&message.nodes()?));
     faults::reach(Stage::Build);
     reply.number(registry::add(Arc::clone(&cluster)));
     reply.number(cluster.heap_bytes() as i64).number(cluster.unmapped().len() as i64);

@@ -77,6 +77,11 @@ impl ShareLimits {
         Self { third_replica: ThirdReplica::new(topology, &shares, zones_count), shares, uneven }
     }
 
+    /// Whether the domains of each column all weigh about the same.
+    pub fn is_even(&self) -> bool {
+        !self.uneven.contains(&true)
+    }
+
     /// Whether one of the node's domains is closed to the pick.
     #[inline]
     pub fn closes(

@@ -12,13 +12,11 @@
 use std::ops::Range;
 
 use super::ALLOWANCE;
-use crate::topology::{Column, Level, NodeId, NodeRecord, NodeSet, Topology};
+use crate::topology::{Column, Level, NodeRecord, NodeSet, Topology};
 
 /// The steps start this short, for a tiny host beside a large one, and double up to the longest.
 const SHORTEST_STEP: f32 = 1.0 / 2048.0;
 const LONGEST_STEP: f32 = 1.0 / 16.0;
-/// A rate of third replicas that a host on an even cluster may have: see `Host::budget`.
-const USUAL_BUDGET: f32 = 3.0 * ALLOWANCE - 2.0;
 
 /// The nodes that are closed from each of a few draws on, in ascending order.
 #[derive(Debug, Default)]
@@ -83,13 +81,11 @@ impl ThirdReplica {
         let mut model = Model::new(sides, racks, hosts);
 
         let (mut steps, mut closed) = (Vec::new(), NodeSet::of(topology.len(), []));
-        let (mut draw, mut rare) = (0.0, rare_in_their_racks(topology, shares));
+        let mut draw = 0.0;
         // On most clusters every host can afford all of the draws.
-        while draw < 1.0 && (!rare.is_empty() || model.would_overspend(1.0 - draw)) {
+        while draw < 1.0 && model.would_overspend(1.0 - draw) {
             let step = draw.clamp(SHORTEST_STEP, LONGEST_STEP);
-            let due = rare.partition_point(|&(limit, _)| limit < draw + step);
-            rare.drain(..due).for_each(|(_, node)| closed.insert(node));
-            if model.advance(step, &mut closed) || due > 0 {
+            if model.advance(step, &mut closed) {
                 steps.push((draw, closed.clone()));
             }
             draw += step;
@@ -101,31 +97,6 @@ impl ThirdReplica {
     pub fn closed(&self, draw: f32) -> Option<&NodeSet> {
         self.0.iter().rev().find(|(from, _)| *from <= draw).map(|(_, closed)| closed)
     }
-}
-
-/// A third replica that must add an upgrade domain can only join the nodes that the rack has in it.
-/// Where they are a far smaller part of the rack than of the cluster, they are open only that much
-/// less often. Returns such nodes with their limits, in ascending order.
-fn rare_in_their_racks(topology: &Topology, shares: &[f32]) -> Vec<(f32, NodeId)> {
-    let mut rare = Vec::new();
-    if !topology.knows(Level::UpgradeDomain) {
-        return rare;
-    }
-    let index = |record: &NodeRecord, level| topology.domain(record, level).index();
-    let (mut in_rack, same_rack) =
-        (vec![0.0; shares.len()], |a: &_, b: &_| index(a, Level::Rack) == index(b, Level::Rack));
-    for rack in topology.records.chunk_by(same_rack) {
-        let domain = |record| index(record, Level::UpgradeDomain);
-        rack.iter().for_each(|record| in_rack[domain(record)] += shares[record.node().index()]);
-        for record in rack {
-            let usual = shares[domain(record)] * shares[index(record, Level::Rack)];
-            let limit = USUAL_BUDGET * in_rack[domain(record)] / usual;
-            rare.extend((limit < 1.0).then_some((limit, record.node())));
-        }
-        rack.iter().for_each(|record| in_rack[domain(record)] = 0.0);
-    }
-    rare.sort_by(|a, b| a.0.total_cmp(&b.0));
-    rare
 }
 
 struct Model {

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 
 use super::probes::ProbeCache;
 use super::rule::{AFFINITIES, LIMITS, Line, RULE, Rank, Test, UNASKED};
-use crate::balance::ShareCheck;
+use crate::balance::{ShareCheck, Usage};
 use crate::safety::{DomainCounts, EligibleNodes};
 use crate::topology::Column;
 use crate::{Cluster, DomainId, NodeId, NodeRecord, StorageType, TypeSet, Wanted};
@@ -62,6 +62,8 @@ pub(super) struct PickCriteria<'a> {
     /// The tiers that count for nearness.
     pub tiers: &'static [Column],
     pub shares: ShareCheck,
+    /// Whose counts of usage apply: `Some(true)` for those of repairs.
+    pub usage_of_repairs: Option<bool>,
     /// Every replica is on an eligible node in service, so counting their domains tells when all
     /// are used.
     holders_are_eligible: bool,
@@ -86,6 +88,7 @@ impl<'a> PickCriteria<'a> {
             affinities: ArrayVec::new(),
             tiers: &[],
             shares: ShareCheck::default(),
+            usage_of_repairs: None,
             holders_are_eligible,
         }
     }
@@ -184,6 +187,11 @@ impl<'a> PickCriteria<'a> {
         let (storage, place) = self.wanted.best(offered)?;
         let rank = Line::Fallback.penalty(place.into()) | Line::TypeOrder.penalty(storage as u32);
         Some((rank, storage))
+    }
+
+    #[inline]
+    pub fn usage(&self, storage: StorageType) -> Option<&'a Usage> {
+        self.cluster.usage(storage, self.usage_of_repairs?)
     }
 
     #[inline(always)]

@@ -57,6 +57,7 @@ impl Picker {
             for _ in 0..if interval.is_empty() { 0 } else { DRAWS } {
                 let node = sampler.draw(&interval, rng);
                 if criteria.rank(node, cache).is_some_and(|(rank, _)| rank == floor)
+                    && !criteria.usage(storage).is_some_and(|usage| usage.is_over_share(node))
                     && !criteria.is_over_share(node, storage)
                 {
                     return Some(Candidate { rank: floor, node, storage });
@@ -67,7 +68,7 @@ impl Picker {
             }
             offered = offered.without(storage.into());
         }
-        let storage = self.narrow(criteria, cache)?;
+        let storage = self.narrow(criteria, cache, rng)?;
         self.draw(criteria, storage, cache, rng).filter(|candidate| candidate.rank < ceiling)
     }
 
@@ -92,6 +93,7 @@ impl Picker {
         &mut self,
         criteria: &PickCriteria<'_>,
         cache: &ProbeCache,
+        rng: &mut SmallRng,
     ) -> Option<StorageType> {
         let PickCriteria { cluster, counts, wanted, .. } = *criteria;
         let mut types = wanted.permitted() & cluster.types;
@@ -120,9 +122,16 @@ impl Picker {
                         Line::TypeOrder.penalty(u32::MAX),
                     );
                 }
+                Test::Usage => {
+                    let storage = self.first_offered(criteria, types)?;
+                    if let Some(usage) = criteria.usage(storage) {
+                        let (sampler, overused) = (cluster.sampler(storage), &mut self.scratch[0]);
+                        usage.find_overused(&self.best, sampler, rng, overused);
+                        self.best.prefer_outside(overused);
+                    }
+                }
                 Test::Share if criteria.shares.applies() => {
-                    let has_best = |&t: &StorageType| self.best.meets(&cluster.sampler(t).nodes);
-                    let limits = cluster.share_limits(types.iter().find(has_best)?);
+                    let limits = cluster.share_limits(self.first_offered(criteria, types)?);
                     let Self { best, scratch, .. } = self;
                     shape_counts = limits.narrow(cluster, counts, &criteria.shares, best, scratch);
                     self.limited_shares = true;
@@ -142,6 +151,11 @@ impl Picker {
             }
         }
         types.first()
+    }
+
+    /// The first of these types that one of the best nodes offers.
+    fn first_offered(&self, criteria: &PickCriteria<'_>, types: TypeSet) -> Option<StorageType> {
+        types.iter().find(|&storage| self.best.meets(&criteria.cluster.sampler(storage).nodes))
     }
 
     /// Keeps the nodes with the least penalty, where a penalty comes from sharing a domain with a

@@ -95,7 +95,11 @@ impl Placer {
     pub fn resume(&mut self, cluster: &Cluster) {
         let plan = &mut self.plan;
         plan.cache.probes.clear();
-        match plan.picks.iter().position(|pick| !plan.stands(pick)) {
+        let failed = plan.picks.iter().position(|pick| !plan.stands(pick));
+        if failed.is_some() {
+            plan.count_failures(cluster);
+        }
+        match failed {
             Some(failed) if self.lookahead.is_on() => self.lookahead.drop_from(plan, failed),
             Some(failed) => {
                 plan.keep(failed);
@@ -119,6 +123,7 @@ impl Placer {
     pub fn finish(&mut self, cluster: &Cluster) -> Outcome<'_> {
         let plan = &self.plan;
         pipeline::order(cluster, plan, &mut self.pipeline);
+        plan.picks.iter().for_each(|pick| plan.count_usage(cluster, pick));
         if log::log_enabled!(log::Level::Debug) {
             explain::log(cluster, plan);
         }

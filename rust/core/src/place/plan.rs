@@ -142,7 +142,7 @@ impl Plan {
         let Self { picker, cache, rng, .. } = self;
         let Some(candidate) = picker.pick(&criteria, ceiling, cache, rng) else { return asked };
         if spares > 0 && cache.ask(candidate.node, candidate.storage) {
-            let storage = picker.narrow(&criteria, cache)?;
+            let storage = picker.narrow(&criteria, cache, rng)?;
             if spares > MOST_SPARES || picker.best.len() <= 4 * spares {
                 // So few are left, or so few are good, that it is quicker to ask about them all.
                 cache.ask_all(&picker.best, storage);
@@ -181,6 +181,22 @@ impl Plan {
         let asked = matches!(pick.purpose, Purpose::Favored | Purpose::Writer);
         let harmless = if asked { pick.known.and(Trouble::Busy) } else { pick.known };
         self.cache.of(pick.candidate.node).is_no_worse(harmless, pick.candidate.storage)
+    }
+
+    /// Adds a pick to the counts of usage.
+    #[inline]
+    pub fn count_usage(&self, cluster: &Cluster, pick: &Pick) {
+        let Candidate { node, storage, .. } = pick.candidate;
+        if let Some(usage) = cluster.usage(storage, self.chosen > 0) {
+            usage.count(node, cluster.sampler(storage));
+        }
+    }
+
+    /// Counts the draws that turned out worse as used. Otherwise a node that is full would look
+    /// underused, and be tried first by every call.
+    pub fn count_failures(&self, cluster: &Cluster) {
+        let failures = self.picks.iter().chain(&self.spares).filter(|pick| !self.stands(pick));
+        failures.for_each(|pick| self.count_usage(cluster, pick));
     }
 
     /// Replaces a dropped pick by a spare that stands, if there is one. Says whether there was, or

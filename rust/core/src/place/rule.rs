@@ -6,9 +6,10 @@
 //! 4. not slow;
 //! 5. asked for: favored, away from a writer that says so, or the writer's own;
 //! 6. not busy;
-//! 7. on an unused host, and not in a crowded rack;
-//! 8. within its share of the writes;
-//! 9. where the policy's shape wants it.
+//! 7. not overused: well over its share of the recent writes, or repairs;
+//! 8. on an unused host, and not in a crowded rack;
+//! 9. within the share limits;
+//! 10. where the policy's shape wants it.
 //!
 //! A later line only breaks the ties of those before it, and a draw by weight breaks the last ties.
 //!
@@ -41,6 +42,8 @@ pub(super) enum Test {
     Fallback,
     /// The caller did not name it.
     Unasked,
+    /// It is overused: see `Usage`.
+    Usage,
     /// The share limits close one of its domains.
     Share,
     /// How many tiers of the tree it shares with the replicas, summed over them.
@@ -88,13 +91,16 @@ rule! {
     AvoidedNode: Test::Affinity, 1, "on the writer's host";
     NotWriter: Test::Unasked, 1, "";
     Busy: Test::Has(Trouble::Busy), 1, "busy";
+    /// Stands in for Safe's hosts where no host is known, but locations may end in one.
+    UsedLocation: Test::Limit, 1, "in a location that has a replica";
+    Overused: Test::Usage, 1, "well over its share of late";
     UsedHost: Test::Limit, 1, "on a host that has a replica";
     Crowded: Test::Limit, 1, "in a crowded rack";
     OverShare: Test::Share, 1, "in a domain that is over its share";
     Shape: Test::Affinity, 1, "not where the shape wanted it";
     /// The shape's lesser wish.
     ShapeNext: Test::Affinity, 1, "";
-    Nearness: Test::Nearness, 24, "";
+    Nearness: Test::Nearness, 22, "";
     TypeOrder: Test::TypeOrder, 3, "";
 }
 

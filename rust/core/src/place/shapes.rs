@@ -73,7 +73,8 @@ pub(super) fn add_to(
         two_racks(criteria, request, shaped, chosen)
     } else {
         if columns.location_may_be_host {
-            criteria.limit(Line::Crowded, columns.location, 1);
+            let line = if columns.has(Level::Host) { Line::Crowded } else { Line::UsedLocation };
+            criteria.limit(line, columns.location, 1);
         }
         criteria.spread();
         columns.tiers().iter().for_each(|&tier| criteria.shares.spread_over(tier));
@@ -86,7 +87,9 @@ pub(super) fn add_to(
     {
         criteria.shares = ShareCheck::default();
     }
-    if shaped.len == 0 { near_writer(criteria, request) } else { purpose }
+    let purpose = if shaped.len == 0 { near_writer(criteria, request) } else { purpose };
+    criteria.usage_of_repairs = (purpose != Purpose::NearWriter).then_some(chosen > 0);
+    purpose
 }
 
 #[inline(always)]

@@ -97,6 +97,14 @@ impl EligibleNodes {
         }
     }
 
+    /// Computes the answers that another snapshot's nodes were asked for.
+    pub fn prepare_like(&self, topology: &Topology, other: &Self) {
+        for count in 0..=KEPT {
+            other.replicas[count].get().map(|_| self.replicas(topology, count as u32));
+            other.pieces[count].get().map(|_| self.pieces(topology, count as u32));
+        }
+    }
+
     pub fn records<'c>(
         &'c self,
         topology: &'c Topology,

@@ -13,5 +13,6 @@ pub use node::{NodeSpec, Service, Space};
 pub(crate) use node_set::NodeSet;
 pub(crate) use record::{COLUMNS, Column};
 pub use record::{DomainId, Level, NodeId, NodeRecord};
+pub(crate) use sampler::WeightedSampler;
 pub use tree::Topology;
 pub use unmirrored::{Client, UnmirroredNodes};

@@ -135,6 +135,13 @@ impl NodeSet {
         std::iter::successors(self.next(0), |node| self.next(node.0 + 1))
     }
 
+    /// The members among the 64 nodes of one word.
+    #[inline]
+    pub fn in_word(&self, index: usize) -> impl Iterator<Item = NodeId> {
+        let words = std::iter::successors(Some(self.0[index]), |w| Some(w & w.wrapping_sub(1)));
+        words.take_while(|&w| w != 0).map(move |w| NodeId(64 * index as u32 + w.trailing_zeros()))
+    }
+
     /// The members, as ranges of consecutive ids.
     #[inline]
     pub fn runs(&self) -> impl Iterator<Item = Range<u32>> + Clone {

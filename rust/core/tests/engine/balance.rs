@@ -229,16 +229,18 @@ impl Load {
         each.map(|(n, share)| (n - deviations * n.sqrt()) / (share * total)).fold(0.0, f64::max)
     }
 
-    /// Completes a block with the least loaded nodes that `fits` allows.
-    fn complete(&mut self, mut block: Vec<usize>, size: usize, fits: impl Fn(&[usize]) -> bool) {
-        while block.len() < size {
-            let load = |node: usize| (self.counts[node] + 1.0) / self.shares[node];
-            let free = (0..self.counts.len()).filter(|node| !block.contains(node));
-            let mut coolest = free.sorted_by(|&a, &b| load(a).total_cmp(&load(b)));
-            let Some(node) = coolest.find(|&n| fits(&[&block, &[n][..]].concat())) else { return };
-            self.counts[node] += 1.0;
-            block.push(node);
-        }
+    /// Completes a block with the least loaded nodes that `fits` allows. Says whether it could.
+    fn complete(&mut self, block: &[usize], size: usize, fits: &impl Fn(&[usize]) -> bool) -> bool {
+        let load = |node: usize| (self.counts[node] + 1.0) / self.shares[node];
+        let free = (0..self.counts.len()).filter(|node| !block.contains(node));
+        let mut coolest = free.sorted_by(|&a, &b| load(a).total_cmp(&load(b)));
+        block.len() == size
+            || coolest.any(|node| {
+                let block = [block, &[node]].concat();
+                let done = fits(&block) && self.complete(&block, size, fits);
+                self.counts[node] += f64::from(done);
+                done
+            })
     }
 }
 
@@ -299,49 +301,89 @@ fn a_node_in_a_mistyped_zone_gets_its_share_of_pieces() {
     }
 }
 
-#[test]
-fn the_only_node_of_an_upgrade_domain_in_its_rack_gets_its_share() {
+/// Six racks in three upgrade domains. The first rack has only one node of the first domain.
+fn one_rare_upgrade_domain() -> Vec<Node> {
     let mut nodes = racks(&[24; 6]);
     for (index, node) in nodes.iter_mut().enumerate() {
         let domain = if (1..24).contains(&index) { 1 + index % 2 } else { index % 3 };
         node.upgrade_domain = Some(format!("u{domain}"));
     }
-    let world = World::new(settings("rack", Balance::Capacity), nodes);
+    nodes
+}
+
+#[test]
+fn the_only_node_of_an_upgrade_domain_in_its_rack_gets_its_share() {
+    let world = World::new(settings("rack", Balance::Capacity), one_rare_upgrade_domain());
     let hottest = written_and_repaired(&world, Shape::RackAware, 3).0.map(|l| l.hottest(3.0));
     assert!(hottest.iter().all(|&times| times <= 1.5), "writes and repairs: {hottest:?}");
 }
 
-/// Zones, racks, hosts and nodes, each of which may differ widely in size.
+/// The share limits know nothing of this, so only the counts can hold the node to its share.
+#[test]
+fn a_node_is_held_to_its_share_however_often_the_mirror_is_rebuilt() {
+    let mut world = World::new(settings("rack", Balance::Capacity), one_rare_upgrade_domain());
+    let (mut load, mut placer) = (Load::new(&world), Placer::new(1));
+    for block in 0..DRAWS {
+        let picks = Call::new(Shape::RackAware, 3).place(&world, &mut placer).picks;
+        picks.iter().for_each(|&(node, _)| load.counts[node] += 1.0);
+        if block % 40 == 0 {
+            world.refresh();
+        }
+    }
+    assert!(load.hottest(3.0) <= 1.5, "{}", load.hottest(3.0));
+}
+
+/// Safe puts three pieces in each rack and two on a host at most.
+#[test]
+fn nodes_that_safe_overloads_alike_still_use_every_host() {
+    let on = |rack, hosts: &'static [usize]| {
+        self::hosts(3, hosts).into_iter().filter(move |node| node.location == format!("/r{rack}"))
+    };
+    let nodes = on(0, &[12, 12]).chain(on(1, &[8, 8, 8])).chain(on(2, &[2, 2, 2])).collect();
+    let (world, mut placer) =
+        (World::new(settings("rack", Balance::Capacity), nodes), Placer::new(1));
+    for _ in 0..5000 {
+        let group = nodes_of(&Call::new(Shape::ErasureCoded, 9).place(&world, &mut placer).picks);
+        assert_eq!(world.tree.host.distinct(&group), 8, "{group:?}");
+    }
+}
+
+/// Zones, racks, hosts, nodes and upgrade domains, each of which may differ widely in size.
 fn uneven(dice: &mut Dice) -> World {
-    let zones = dice.one_of(&[1, 1, 2, 3]);
+    let (zones, domains) = (dice.one_of(&[1, 1, 2, 3]), dice.one_of(&[0, 0, 0, 2, 3, 4, 6]));
     let (mapped, mut nodes) = (dice.chance(0.7), Vec::new());
     let capacities = dice.one_of(&[[1, 1, 1], [1, 1, 2], [1, 4, 4]]);
+    let balance = dice.one_of(&[Balance::Capacity, Balance::Space]);
     for rack in 0..dice.between(1, 10) {
         let location = format!("/z{}/r{rack}", dice.between(1, zones));
         for host in 0..dice.one_of(&[1, 2, 2, 3, 5]) {
+            let domain = (domains > 0).then(|| dice.name("u", domains));
             for _ in 0..dice.one_of(&[1, 1, 2, 6]) {
-                nodes.push(Node {
-                    host: mapped.then(|| format!("h{rack}-{host}")),
-                    ..Node::at(&location).offering(&[Disk], 1000 * dice.one_of(&capacities))
-                });
+                let capacity = 1000 * dice.one_of(&capacities);
+                let used = if balance == Balance::Space { dice.one_of(&[0, 0, 500]) } else { 0 };
+                let mut node = Node::at(&location);
+                node.space[Disk as usize] = Some(Space { capacity, free: capacity - used });
+                let host = mapped.then(|| format!("h{rack}-{host}"));
+                nodes.push(Node { host, upgrade_domain: domain.clone(), ..node });
             }
         }
     }
-    World::new(settings("zone,rack", dice.one_of(&[Balance::Capacity, Balance::Space])), nodes)
+    World::new(settings("zone,rack", balance), nodes)
 }
 
 /// What Safe forces is found by placing the same blocks on the least loaded nodes that it allows.
-/// Most cases stay within 1.5 times that, but the limits are less exact for groups and repairs.
 #[test]
-fn no_node_gets_far_more_than_its_share_or_than_safe_forces() {
-    cases(24, |dice| {
+fn no_node_gets_over_one_and_a_half_times_its_share_or_what_safe_forces() {
+    cases(40, |dice| {
         let (world, shape) = (uneven(dice), dice.one_of(&Shape::ALL));
-        let size = dice.one_of(if shape == Shape::ErasureCoded { &[5, 9, 9] } else { &[2, 3, 3] });
+        let sizes: &[_] = if shape == Shape::ErasureCoded { &[5, 9, 14] } else { &[2, 3, 3, 3, 5] };
+        let size = dice.one_of(sizes);
         if world.nodes.len() < size {
             return;
         }
         let pool = Pool::new(&world, &[Disk]);
-        let goal = (shape != Shape::ErasureCoded).then(|| pool.goal(size));
+        // Five replicas need no more domains than three, and are far slower to search.
+        let goal = (shape != Shape::ErasureCoded).then(|| pool.goal(size.min(3)));
         let fits = |block: &[usize]| match goal {
             None => world.is_safe(shape, block, size),
             Some(goal) => {
@@ -349,21 +391,20 @@ fn no_node_gets_far_more_than_its_share_or_than_safe_forces() {
                 goal.into_iter().zip(has).all(|(goal, has)| goal - has <= size - block.len())
             }
         };
-        let (loads, mut damaged) = written_and_repaired(&world, shape, size);
-        let hottest = loads.map(|load| load.hottest(3.0));
-        if hottest.iter().any(|&times| times > 1.5) {
-            damaged.truncate(3000);
-            let forced = [vec![Vec::new(); 3000 / size], damaged].map(|blocks| {
+        let ([writes, repairs], mut damaged) = written_and_repaired(&world, shape, size);
+        damaged.truncate(4000);
+        let new = vec![Vec::new(); 4000 / size];
+        for (what, load, blocks) in [("writes", writes, new), ("repairs", repairs, damaged)] {
+            let hottest = load.hottest(3.0);
+            if hottest > 1.5 {
                 let mut best = Load::new(&world);
-                blocks.into_iter().for_each(|block| best.complete(block, size, fits));
-                best.hottest(0.0)
-            });
-            let most = if shape == Shape::ErasureCoded { 2.0 } else { 1.5 };
-            let forced = forced[0].max(forced[1]);
-            assert!(
-                hottest[0] <= most * forced && hottest[1] <= 2.0 * forced,
-                "{shape:?} of {size}, writes and repairs: {hottest:.2?}; forced: {forced:.2?}\n{world}"
-            );
+                assert!(blocks.iter().all(|block| best.complete(block, size, &fits)));
+                let forced = best.hottest(0.0);
+                assert!(
+                    hottest <= 1.5 * forced,
+                    "{what} of {shape:?} {size}: {hottest:.2}; forced: {forced:.2}\n{world}"
+                );
+            }
         }
     });
 }

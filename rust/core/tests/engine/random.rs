@@ -51,7 +51,7 @@ impl Dice {
     }
 
     /// The name of one of `count` domains, the first ones more often.
-    fn name(&mut self, prefix: &str, count: usize) -> String {
+    pub fn name(&mut self, prefix: &str, count: usize) -> String {
         format!("{prefix}{}", self.between(0, count - 1).min(self.between(0, count)))
     }
 

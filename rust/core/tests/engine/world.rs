@@ -133,7 +133,7 @@ impl World {
 
     /// Mirrors the nodes again, after a change to their space or service.
     pub fn refresh(&mut self) {
-        let cluster = self.cluster.with_nodes(&self.specs());
+        let cluster = self.cluster.successor(&self.specs());
         self.ids = cluster.nodes().sorted_by_key(|&id| cluster.source(id)).collect();
         let mut unmirrored = cluster.unmirrored();
         let outside = (self.ids.len()..self.nodes.len()).map(|n| unmirrored.record(&self.spec(n)));
