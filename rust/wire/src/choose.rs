@@ -81,13 +81,18 @@ impl ChooseCall {
         if answered.is_empty() {
             return Err(Fault::Malformed("resumption"));
         }
-        let answers = take(&mut &*list, answered.len() as i64, PROBE_WORDS)?;
+        let mut rest = &*list;
+        let answers = take(&mut rest, answered.len() as i64, PROBE_WORDS)?;
         for (index, answer) in answered.clone().zip(answers.as_chunks().0) {
             self.placer.learn(index, &probes::status(answer));
             faults::reach(Stage::Learned);
         }
         if answered.end < self.placer.probes().len() {
             return self.reply(cluster, answered.end, header, list);
+        }
+        let screens = take(&mut rest, self.placer.screens().len() as i64, SCREEN_WORDS)?;
+        for (index, answer) in screens.as_chunks().0.iter().enumerate() {
+            self.placer.learn_screened(index, probes::unfit(answer));
         }
         self.placer.resume(cluster);
         self.reply(cluster, 0, header, list)
@@ -105,7 +110,8 @@ impl ChooseCall {
         self.wanted.1
     }
 
-    /// Writes the probes from this one on or, if there are none, the targets.
+    /// Writes the probes from this one on, and with the last of them the screens. If there are no
+    /// probes, writes the targets.
     #[inline]
     fn reply(
         &mut self,
@@ -118,7 +124,13 @@ impl ChooseCall {
         if !asked.is_empty() {
             let batch = probes::write(asked, list)?;
             self.pending = from..from + batch;
-            return Ok(batch as i64 | REPLY_PROBES);
+            let screens = self.placer.screens();
+            if screens.is_empty() || batch < asked.len() {
+                return Ok(batch as i64 | REPLY_PROBES);
+            }
+            probes::write_screens(screens, &mut list[batch * PROBE_WORDS..])?;
+            header[SCREENS] = screens.len() as i64;
+            return Ok(batch as i64 | REPLY_PROBES | REPLY_SCREENS);
         }
 
         let outcome = self.placer.finish(cluster);

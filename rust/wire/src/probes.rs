@@ -1,6 +1,6 @@
 //! Questions about a node's status, and Java's answers.
 
-use strew_core::{Checks, NodeStatus, Probe};
+use strew_core::{Checks, NodeStatus, Probe, Screen, Unfit};
 
 use crate::Fault;
 use crate::layout::*;
@@ -18,6 +18,22 @@ pub(crate) fn write(probes: &[Probe], list: &mut [i64]) -> Result<usize, Fault> 
         slot[PROBE_TARGET] = target(probe.node.0, probe.storage as i64);
     }
     Ok(batch)
+}
+
+/// Writes these screens to the list.
+pub(crate) fn write_screens(screens: &[Screen], list: &mut [i64]) -> Result<(), Fault> {
+    let slots = list.as_chunks_mut::<SCREEN_WORDS>().0.get_mut(..screens.len());
+    for (slot, screen) in slots.ok_or(Fault::Malformed("buffer"))?.iter_mut().zip(screens) {
+        slot[SCREEN_TARGET] = target(screen.first.0, screen.storage as i64);
+        slot[SCREEN_NODES] = screen.nodes as i64;
+    }
+    Ok(())
+}
+
+/// The answer to one screen.
+#[inline]
+pub(crate) fn unfit(answer: &[i64; SCREEN_WORDS]) -> Unfit {
+    Unfit { stale: answer[SCREEN_STALE] as u64, full: answer[SCREEN_FULL] as u64 }
 }
 
 /// The limits that the answers are held to.

@@ -32,7 +32,8 @@ public final class NodeStorages {
   /** The capacity and the free bytes of each of those types, in order. */
   public final long[] space;
 
-  private final long heartbeat;
+  /** The time of the heartbeat, or one that no heartbeat has if that is in doubt. */
+  public final long heartbeat;
 
   private NodeStorages(
       long heartbeat, DatanodeStorageInfo[] storages, boolean reported, Totals totals) {
@@ -86,6 +87,17 @@ public final class NodeStorages {
     // Provided storage reports sizes whose sum can wrap.
     return (types & bit) != 0
         && Long.compareUnsigned(space[2 * Integer.bitCount(types & bit - 1) + 1], bytes) < 0;
+  }
+
+  /** The free bytes on the emptiest working storage of a type, or -1 if there is none. */
+  public long mostFree(StorageType type) {
+    long most = -1;
+    for (DatanodeStorageInfo storage : storages) {
+      if (storage.getStorageType() == type && StrewAccess.isWorking(storage)) {
+        most = Math.max(most, StrewAccess.free(storage));
+      }
+    }
+    return most;
   }
 
   /** Whether the two readings differ in nothing but their bytes. */

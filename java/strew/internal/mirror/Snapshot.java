@@ -53,6 +53,8 @@ public final class Snapshot {
   /** How many nodes the host map gives no host. */
   public final long unmapped;
 
+  public final HeartbeatTable heartbeats;
+
   /** The topology's count of changes when every node was last found to be current. */
   volatile long checkedAt = -1;
 
@@ -105,6 +107,7 @@ public final class Snapshot {
       nodesById[i] = nodes.get((int) response.number());
       nodesById[i].id = i;
     }
+    heartbeats = new HeartbeatTable(nodesById);
   }
 
   /** Mirrors just these nodes, under the same settings. The caller retires the result. */

@@ -49,7 +49,11 @@ public final class Chooser {
         continue;
       }
       while ((reply & Wire.REPLY_PROBES) != 0) {
-        prober.answer(context, snapshot, (int) reply & Wire.REPLY_COUNT);
+        int probes = (int) reply & Wire.REPLY_COUNT;
+        prober.answer(context, snapshot, probes);
+        if ((reply & Wire.REPLY_SCREENS) != 0) {
+          Screener.answer(context, snapshot.heartbeats, probes);
+        }
         reply = context.call(Wire.RESUME, snapshot);
       }
       if ((outdated || (reply & Wire.REPLY_NEEDS_RECHECK) != 0)

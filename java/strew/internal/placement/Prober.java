@@ -94,7 +94,7 @@ public final class Prober {
     return null;
   }
 
-  private static StorageType typeOf(long target) {
+  static StorageType typeOf(long target) {
     return DataNodes.storageType((int) target & ((1 << Wire.TARGET_SHIFT) - 1));
   }
 

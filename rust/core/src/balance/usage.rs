@@ -21,7 +21,7 @@ use crate::topology::{NodeId, NodeSet, Topology, WeightedSampler};
 /// How far over its share a node may go. The share limits act first, so this is above theirs.
 const OVER_SHARE: f32 = 1.2;
 /// How far over the other candidates. The two can add up, and together stay below 1.5.
-const OVER_OTHERS: f32 = 1.1;
+const OVER_OTHERS: f32 = 1.15;
 /// Standard deviations taken off each count, so that chance alone makes no node overused.
 const DEVIATIONS: f32 = 3.0;
 /// A node's figures are halved at this many replicas, so that the past fades.
@@ -41,10 +41,8 @@ pub(crate) struct Usage {
     recent: Vec<AtomicU32>,
     recent_sum: AtomicU32,
     totals: Mutex<Vec<Total>>,
-    /// Each node's multiple of its share, as of the last update.
+    /// Each node's multiple of its share as of the last update, and the largest in each group.
     multiples: Vec<AtomicF32>,
-    /// The same without what chance may have added, and the largest of those in each group.
-    beyond_chance: Vec<AtomicF32>,
     largest: Vec<AtomicF32>,
 }
 
@@ -79,7 +77,6 @@ impl Usage {
             recent_sum: AtomicU32::new(0),
             totals: Mutex::new(zeros(nodes)),
             multiples: zeros(nodes),
-            beyond_chance: zeros(nodes),
             largest: zeros(nodes.div_ceil(GROUP)),
         }
     }
@@ -128,11 +125,10 @@ impl Usage {
                 if total.got.max(total.due) > MEMORY {
                     *total = Total { got: total.got / 2.0, due: total.due / 2.0 };
                 }
-                let multiple = |got: f32| (got / total.due.max(f32::EPSILON)).min(MOST);
-                let beyond_chance = multiple(total.got - DEVIATIONS * total.got.sqrt());
-                self.multiples[node].set(multiple(total.got));
-                self.beyond_chance[node].set(beyond_chance);
-                largest = largest.max(beyond_chance);
+                let beyond_chance = total.got - DEVIATIONS * total.got.sqrt();
+                let multiple = (beyond_chance / total.due.max(f32::EPSILON)).min(MOST);
+                self.multiples[node].set(multiple);
+                largest = largest.max(multiple);
             }
             self.largest[group].set(largest);
         }
@@ -142,7 +138,7 @@ impl Usage {
     #[inline]
     pub fn is_over_share(&self, node: NodeId) -> bool {
         self.largest[node.index() / GROUP].get() > OVER_SHARE
-            && self.beyond_chance[node.index()].get() > OVER_SHARE
+            && self.multiples[node.index()].get() > OVER_SHARE
     }
 
     /// Finds the overused nodes among a pick's candidates.
@@ -168,7 +164,7 @@ impl Usage {
             }
         }
         let suspects = groups_over(limit).flat_map(|group| candidates.in_word(group));
-        let over = suspects.filter(|node| self.beyond_chance[node.index()].get() > limit);
+        let over = suspects.filter(|node| self.multiples[node.index()].get() > limit);
         over.for_each(|node| overused.insert(node));
     }
 }

@@ -5,7 +5,7 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `probes`, `request` | What the caller asks, and what it answers about each node |
+//! | `screens`, `probes`, `request` | What the caller asks, and what it answers about each node |
 //! | `criteria` | The rule's lines as they stand for one pick, and a node's rank under them |
 //! | `safety_target`, `shapes` | Fill in the criteria: Safe, and the policy's shape |
 //! | `picker` | Finds a node of the lowest rank |
@@ -25,6 +25,7 @@ mod probes;
 mod request;
 mod rule;
 mod safety_target;
+mod screens;
 mod shapes;
 
 pub use explain::Reason;
@@ -33,3 +34,4 @@ pub use pipeline::Target;
 pub use placer::Placer;
 pub use probes::{Checks, NodeStatus, Probe};
 pub use request::{Given, Hints, Request, Shape, Writer};
+pub use screens::{Screen, Unfit};

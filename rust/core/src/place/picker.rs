@@ -30,6 +30,8 @@ pub(super) struct Picker {
     pub best: NodeSet,
     /// The share limits had a say in some narrowing since this was last cleared.
     pub limited_shares: bool,
+    /// The first set on the way to the best that held only suspects, if there was one.
+    pub suspected: NodeSet,
     scratch: [NodeSet; 2],
 }
 
@@ -68,7 +70,7 @@ impl Picker {
             }
             offered = offered.without(storage.into());
         }
-        let storage = self.narrow(criteria, cache, rng)?;
+        let storage = self.narrow(criteria, cache, None, rng)?;
         self.draw(criteria, storage, cache, rng).filter(|candidate| candidate.rank < ceiling)
     }
 
@@ -93,6 +95,7 @@ impl Picker {
         &mut self,
         criteria: &PickCriteria<'_>,
         cache: &ProbeCache,
+        mut suspects: Option<&NodeSet>,
         rng: &mut SmallRng,
     ) -> Option<StorageType> {
         let PickCriteria { cluster, counts, wanted, .. } = *criteria;
@@ -100,7 +103,11 @@ impl Picker {
         cache.find_usable(cluster, counts, types, &mut self.best, &mut self.scratch[0]);
         self.best.next(0)?;
         let mut shape_counts = true;
+        self.suspected.clear(0);
         for entry in RULE {
+            if suspects.take_if(|suspects| self.best.is_within(suspects)).is_some() {
+                self.suspected.copy_from(&self.best);
+            }
             match entry.test {
                 Test::Has(trouble) => {
                     cache.nodes_with(trouble).map(|nodes| self.best.prefer_outside(nodes));

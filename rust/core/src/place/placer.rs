@@ -9,18 +9,21 @@ use super::criteria::CallScope;
 use super::explain::{self, Reason};
 use super::lookahead::Lookahead;
 use super::outcome::{Outcome, Shortage};
+use super::picker::Candidate;
 use super::pipeline::{self, Target};
 use super::plan::Plan;
-use super::probes::{NodeStatus, Probe};
+use super::probes::{NodeStatus, Probe, Trouble};
 use super::request::{Given, Request};
 use super::rule::{Line, UNSAFE};
 use super::safety_target::SafetyTarget;
+use super::screens::{Screen, Unfit};
 use crate::{Cluster, Level};
 
 /// A workspace for one placement at a time. An ordinary one allocates only to grow.
 ///
 /// Call [`place`](Self::place); or call [`begin`](Self::begin), and then [`learn`](Self::learn)
 /// for each of the [`probes`](Self::probes) and [`resume`](Self::resume), until there are none.
+/// Some rounds have [`screens`](Self::screens) too, whose answers save later probes.
 /// Every call of one placement takes the same cluster.
 #[derive(Debug)]
 pub struct Placer {
@@ -62,6 +65,10 @@ impl Placer {
             for index in 0..self.probes().len() {
                 self.learn(index, &status(self.probes()[index]));
             }
+            for index in 0..self.screens().len() {
+                let unfit = request.checks.screen(self.screens()[index], &mut status);
+                self.learn_screened(index, unfit);
+            }
             self.resume(cluster);
         }
         self.finish(cluster)
@@ -91,10 +98,22 @@ impl Placer {
         cache.learn(cache.probes[index], status, &request.checks);
     }
 
+    /// What else it would like to know in this round.
+    #[inline]
+    pub fn screens(&self) -> &[Screen] {
+        &self.plan.cache.screens
+    }
+
+    /// Takes the answer to one of the screens.
+    #[inline]
+    pub fn learn_screened(&mut self, index: usize, unfit: Unfit) {
+        self.plan.cache.learn_screened(self.plan.cache.screens[index], unfit);
+    }
+
     /// Goes on, once every probe has its answer.
     pub fn resume(&mut self, cluster: &Cluster) {
         let plan = &mut self.plan;
-        plan.cache.probes.clear();
+        plan.cache.clear_questions();
         let failed = plan.picks.iter().position(|pick| !plan.stands(pick));
         if failed.is_some() {
             plan.count_failures(cluster);
@@ -102,12 +121,17 @@ impl Placer {
         match failed {
             Some(failed) if self.lookahead.is_on() => self.lookahead.drop_from(plan, failed),
             Some(failed) => {
+                let Candidate { node, storage, .. } = plan.picks[failed].candidate;
+                let known = plan.cache.of(node);
+                plan.screens_help = known.has(Trouble::Stale) || known.has(Trouble::Full);
+                let suspected = plan.cache.suspects.of(storage).contains(node);
                 plan.keep(failed);
                 self.failures = match plan.take_spare(cluster) {
                     Some(true) => self.failures - 1,
                     Some(false) => self.failures + 1,
                     // Past 2, all of the best nodes are now known, and the next best may be fine.
                     None if self.failures >= 2 => 1,
+                    None if suspected => 2,
                     None => self.failures + 1,
                 };
             }

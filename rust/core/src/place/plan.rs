@@ -17,6 +17,8 @@ use crate::{Cluster, NodeId, Wanted};
 /// nearly all nodes like them, and to find the few others would only swamp those.
 const BUSY_SAMPLE: usize = 16;
 const MOST_SPARES: u32 = 64;
+/// About how many nodes can be screened in the time that it takes to draw and probe a spare.
+const SCREENED_FOR_A_SPARE: u32 = 32;
 
 /// A candidate that the plan has taken, or holds as a spare.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +49,8 @@ pub(super) struct Plan {
     pub picker: Picker,
     /// Further draws for the last pick, in case its probe brings bad news.
     spares: Vec<Pick>,
+    /// The last pick that turned out worse was stale or full, which is what screens find.
+    pub screens_help: bool,
     /// The favored nodes, and then the writer if it is to be preferred.
     asked: Vec<(NodeId, Purpose)>,
     /// The chosen replicas are all on nodes that could have been picked.
@@ -66,6 +70,7 @@ impl Plan {
             cache: ProbeCache::default(),
             picker: Picker::default(),
             spares: Vec::new(),
+            screens_help: false,
             asked: Vec::new(),
             chosen_are_eligible: true,
             shaped: ShapedReplicas::default(),
@@ -120,7 +125,7 @@ impl Plan {
     }
 
     /// The best node for the next pick, if `left` picks are to reach the target. If the node is yet
-    /// to be probed, also draws `spares` of the same rank.
+    /// to be probed, also asks about `spares` of the same rank, or about them all.
     #[inline(always)]
     pub fn pick(
         &mut self,
@@ -141,9 +146,18 @@ impl Plan {
         let ceiling = asked.map_or(Rank::MAX, |pick| pick.candidate.rank);
         let Self { picker, cache, rng, .. } = self;
         let Some(candidate) = picker.pick(&criteria, ceiling, cache, rng) else { return asked };
+        let pick = Pick::new(candidate, purpose, cache);
         if spares > 0 && cache.ask(candidate.node, candidate.storage) {
-            let storage = picker.narrow(&criteria, cache, rng)?;
-            if spares > MOST_SPARES || picker.best.len() <= 4 * spares {
+            let suspects = self.screens_help.then(|| cache.suspects.of(candidate.storage));
+            let storage = picker.narrow(&criteria, cache, suspects, rng)?;
+            let within = |factor: u32| spares > MOST_SPARES || picker.best.len() <= factor * spares;
+            if self.screens_help
+                && (cache.screen(&picker.suspected, candidate.storage)
+                    || within(SCREENED_FOR_A_SPARE) && cache.screen(&picker.best, storage))
+            {
+                return Some(pick);
+            }
+            if within(4) {
                 // So few are left, or so few are good, that it is quicker to ask about them all.
                 cache.ask_all(&picker.best, storage);
             } else {
@@ -154,7 +168,7 @@ impl Plan {
                 }
             }
         }
-        Some(Pick::new(candidate, purpose, cache))
+        Some(pick)
     }
 
     /// The best of the favored nodes and the writer; of equals, the first.

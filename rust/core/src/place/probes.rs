@@ -1,5 +1,6 @@
 //! The checks on a node's live status, and what one call has learned from it.
 
+use super::screens::{Screen, Suspects, Unfit};
 use crate::safety::DomainCounts;
 use crate::topology::{NodeSet, Topology};
 use crate::{NodeId, NodeRecord, StorageType, TypeSet};
@@ -71,9 +72,27 @@ impl Checks {
         self.block_size.saturating_mul(self.min_blocks.into())
     }
 
-    pub(crate) fn has_room(&self, free: u64, scheduled: u32) -> bool {
-        let blocks = u128::from(self.min_blocks) + u128::from(scheduled);
-        u128::from(free) >= blocks * u128::from(self.block_size)
+    #[inline]
+    pub(crate) fn has_room(&self, status: &NodeStatus) -> bool {
+        let blocks = u128::from(self.min_blocks) + u128::from(status.scheduled);
+        status.free.is_some_and(|free| u128::from(free) >= blocks * u128::from(self.block_size))
+    }
+
+    #[inline]
+    pub(crate) fn is_stale(&self, status: &NodeStatus) -> bool {
+        self.stale_after_ms.is_some_and(|limit| status.silent_ms >= limit)
+    }
+
+    /// Answers a screen from each node's whole status.
+    pub fn screen(&self, screen: Screen, mut status: impl FnMut(Probe) -> NodeStatus) -> Unfit {
+        screen.each().fold(Unfit::default(), |Unfit { stale, full }, (node, bit)| {
+            let status = status(Probe { node, storage: screen.storage });
+            let is_full = status.free.is_some() && !self.has_room(&status);
+            Unfit {
+                stale: stale | if self.is_stale(&status) { bit } else { 0 },
+                full: full | if is_full { bit } else { 0 },
+            }
+        })
     }
 
     fn is_busy(&self, status: &NodeStatus) -> bool {
@@ -100,10 +119,11 @@ pub(super) enum Trouble {
 }
 
 /// The cache's sets: one for each trouble, then for each storage type the nodes that have no room
-/// on it, then for each the nodes that have been asked about it.
+/// on it, for each the nodes that have been probed for it, and for each those screened.
 const NO_ROOM: usize = Trouble::Full as usize + 1;
 const ASKED: usize = NO_ROOM + StorageType::COUNT;
-const SETS: usize = ASKED + StorageType::COUNT;
+const SCREENED: usize = ASKED + StorageType::COUNT;
+const SETS: usize = SCREENED + StorageType::COUNT;
 
 /// What is known against one node: a bit for each set that holds it. A node that has not been
 /// probed is taken to be perfect, so learning can only make it look worse.
@@ -148,6 +168,8 @@ impl Known {
 #[derive(Debug, Default)]
 pub(super) struct ProbeCache {
     pub probes: Vec<Probe>,
+    pub screens: Vec<Screen>,
+    pub suspects: Suspects,
     sets: [NodeSet; SETS],
     /// A bit for each set that this call has written. The others hold leftovers.
     written: u32,
@@ -158,7 +180,13 @@ impl ProbeCache {
     #[inline]
     pub fn reset(&mut self, nodes: usize) {
         (self.written, self.nodes) = (0, nodes);
+        self.clear_questions();
+    }
+
+    #[inline]
+    pub fn clear_questions(&mut self) {
         self.probes.clear();
+        self.screens.clear();
     }
 
     #[inline]
@@ -244,10 +272,37 @@ impl ProbeCache {
         }
     }
 
+    /// Queues screens for those of the nodes that have had none. Says whether there were any.
+    pub fn screen(&mut self, nodes: &NodeSet, storage: StorageType) -> bool {
+        let queued = self.screens.len();
+        self.set_mut(SCREENED + storage as usize);
+        let screened = &mut self.sets[SCREENED + storage as usize];
+        let new = nodes.words().iter().zip(screened.words()).map(|(nodes, done)| nodes & !done);
+        let firsts = (0..).step_by(64).map(NodeId);
+        let screens = firsts.zip(new).map(|(first, nodes)| Screen { first, nodes, storage });
+        self.screens.extend(screens.filter(|screen| screen.nodes != 0));
+        screened.add_all(nodes);
+        self.screens.len() > queued
+    }
+
+    #[inline]
+    pub fn learn_screened(&mut self, screen: Screen, unfit: Unfit) {
+        let unfit = Unfit { stale: unfit.stale & screen.nodes, full: unfit.full & screen.nodes };
+        for (set, nodes) in [
+            (Trouble::Stale as usize, unfit.stale),
+            (Trouble::Full as usize, unfit.full),
+            (NO_ROOM + screen.storage as usize, unfit.full),
+        ] {
+            if nodes != 0 {
+                self.set_mut(set).set_word(screen.word(), nodes, true);
+            }
+        }
+        self.suspects.update(screen, unfit, self.nodes);
+    }
+
     #[inline]
     pub fn learn(&mut self, probe: Probe, status: &NodeStatus, checks: &Checks) {
-        let room = status.free.is_some_and(|free| checks.has_room(free, status.scheduled));
-        let stale = checks.stale_after_ms.is_some_and(|limit| status.silent_ms >= limit);
+        let (room, stale) = (checks.has_room(status), checks.is_stale(status));
         let when = |condition: bool, set: usize| u32::from(condition) << set;
         let mut sets = when(!status.present, Trouble::Gone as usize)
             | when(stale, Trouble::Stale as usize)

@@ -81,11 +81,11 @@ impl Room {
         for (Probe { node, storage }, mut status) in answers {
             let record = cluster.record(node);
             // A write would rather have a stale node than none. A repair can wait.
-            status.present &= checks.stale_after_ms.is_none_or(|limit| status.silent_ms < limit);
-            let reason = match status.free {
-                _ if record.service == Service::Maintenance => Some(Reason::Maintenance),
+            status.present &= !checks.is_stale(&status);
+            let reason = match record.service {
+                Service::Maintenance => Some(Reason::Maintenance),
                 _ if !status.present => Some(Reason::Silent),
-                Some(free) if checks.has_room(free, status.scheduled) => None,
+                _ if checks.has_room(&status) => None,
                 _ => Some(Reason::Full),
             };
             reason.hash(&mut hasher);

@@ -20,6 +20,12 @@ impl NodeSet {
     #[inline]
     pub fn clear(&mut self, size: usize) {
         self.0.clear();
+        self.resize(size);
+    }
+
+    /// Sizes the set for a cluster of this many nodes, and keeps the members that fit.
+    #[inline]
+    pub fn resize(&mut self, size: usize) {
         self.0.resize(size.div_ceil(64), 0);
     }
 
@@ -59,10 +65,16 @@ impl NodeSet {
         }
     }
 
+    /// Puts the nodes of some bits of one word in, or takes them out.
+    #[inline]
+    pub fn set_word(&mut self, index: usize, bits: u64, member: bool) {
+        set_bits(&mut self.0[index], bits, member);
+    }
+
     /// Puts these nodes in, or takes them out.
     #[inline]
     pub fn set_sparse(&mut self, nodes: &SparseNodeSet, member: bool) {
-        nodes.0.iter().for_each(|&(index, bits)| set_bits(&mut self.0[index], bits, member));
+        nodes.0.iter().for_each(|&(index, bits)| self.set_word(index, bits, member));
     }
 
     #[inline]
@@ -133,6 +145,18 @@ impl NodeSet {
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = NodeId> + Clone {
         std::iter::successors(self.next(0), |node| self.next(node.0 + 1))
+    }
+
+    /// Whether every member is in `other`, which may be sized for another cluster.
+    #[inline]
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && !self.has_outside(other)
+    }
+
+    /// The bits of each 64 nodes.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.0
     }
 
     /// The members among the 64 nodes of one word.

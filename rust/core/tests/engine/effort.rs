@@ -77,10 +77,17 @@ fn an_ordinary_verify_trim_or_move_allocates_nothing() {
     }
 }
 
-/// The mean number of probes in a new block's placement, and of rounds that ask them.
-fn probes(world: &World, shape: Shape, size: usize, calls: usize) -> (f64, f64) {
+/// The means over some placements of a new block.
+#[derive(Debug, Default, PartialEq)]
+struct Effort {
+    probes: f64,
+    screened: f64,
+    rounds: f64,
+}
+
+fn effort(world: &World, shape: Shape, size: usize, calls: usize) -> Effort {
     let (mut placer, request) = (Placer::new(1), Call::new(shape, size).request(world));
-    let (mut probes, mut rounds) = (0, 0);
+    let (mut probes, mut screened, mut rounds) = (0, 0, 0);
     for _ in 0..calls {
         placer.begin(&world.cluster, &request, Given::default());
         while !placer.probes().is_empty() {
@@ -88,10 +95,16 @@ fn probes(world: &World, shape: Shape, size: usize, calls: usize) -> (f64, f64) 
             for index in 0..placer.probes().len() {
                 placer.learn(index, &world.facts(placer.probes()[index]));
             }
+            for (index, screen) in placer.screens().to_vec().into_iter().enumerate() {
+                screened += screen.each().count();
+                placer.learn_screened(index, request.checks.screen(screen, |p| world.facts(p)));
+            }
             placer.resume(&world.cluster);
         }
+        placer.finish(&world.cluster);
     }
-    (probes as f64 / calls as f64, f64::from(rounds) / calls as f64)
+    let mean = |sum: usize| sum as f64 / calls as f64;
+    Effort { probes: mean(probes), screened: mean(screened), rounds: mean(rounds) }
 }
 
 #[test]
@@ -99,7 +112,8 @@ fn a_healthy_cluster_is_asked_once_about_each_target() {
     for (nodes, upgrade_domains) in [120, 6000].into_iter().cartesian_product([false, true]) {
         let world = cluster(nodes, upgrade_domains);
         for (shape, size) in Shape::ALL.into_iter().cartesian_product([1, 3, 9, 14]) {
-            assert_eq!(probes(&world, shape, size, 200), (size as f64, 1.0), "{shape:?} of {size}");
+            let least = Effort { probes: size as f64, screened: 0.0, rounds: 1.0 };
+            assert_eq!(effort(&world, shape, size, 200), least, "{shape:?} of {size}");
         }
     }
 }
@@ -113,8 +127,9 @@ fn probes_grow_with_the_block_and_not_the_cluster_while_usable_nodes_are_common(
             (node.health.stale, node.health.busy) = (index % 9 == 3, index % 9 == 6);
         }
         for (shape, size) in BLOCKS {
-            let (probes, _) = probes(&world, shape, size, 300);
-            assert!(probes <= 4.5 * size as f64, "{shape:?} on {nodes} nodes: {probes} probes");
+            let effort = effort(&world, shape, size, 3000);
+            let cost = effort.probes + effort.screened / 20.0;
+            assert!(cost <= 4.5 * size as f64, "{shape:?} on {nodes} nodes: {effort:?}");
         }
     }
 }
@@ -125,9 +140,9 @@ fn a_cluster_without_room_costs_one_pass_in_few_rounds() {
         let mut world = cluster(nodes, upgrade_domains);
         world.nodes.iter_mut().for_each(|node| node.health.full = TypeSet::ALL);
         for (shape, size) in BLOCKS {
-            let (probes, rounds) = probes(&world, shape, size, 5);
-            assert_eq!(probes, nodes as f64, "{shape:?}");
-            assert!(rounds <= 2.0 * (nodes as f64).log2(), "{shape:?} on {nodes}: {rounds} rounds");
+            let effort = effort(&world, shape, size, 100);
+            let one_pass = effort.screened <= nodes as f64 && effort.probes < 3.0 * size as f64;
+            assert!(one_pass && effort.rounds < 3.0, "{shape:?} on {nodes}: {effort:?}");
         }
     }
 }
@@ -138,24 +153,27 @@ fn a_busy_zone_is_found_out_by_a_sample() {
     for node in &mut world.nodes {
         node.health.busy = node.location.starts_with("/z0/");
     }
-    let (probes, rounds) = probes(&world, Shape::ErasureCoded, 9, 100);
-    assert!(probes < 100.0 && rounds < 12.0, "{probes} probes in {rounds} rounds");
+    let effort = effort(&world, Shape::ErasureCoded, 9, 100);
+    assert!(effort.probes < 100.0 && effort.screened == 0.0 && effort.rounds < 12.0, "{effort:?}");
     let placed = Call::new(Shape::HostAware, 3).place(&world, &mut Placer::new(1));
     assert!(placed.picks.iter().all(|&(node, _)| !world.nodes[node].health.busy));
 }
 
 #[test]
-fn a_stale_domain_that_safe_needs_is_probed_and_little_else() {
+fn a_stale_domain_that_safe_needs_is_screened_and_little_else() {
     let mut nodes = cluster(3000, false).nodes;
     for (index, node) in nodes.iter_mut().enumerate() {
         node.upgrade_domain = Some(format!("u{}", index / 4 % 3));
         node.health.stale = index / 4 % 3 == 0;
     }
     let mut world = World::new(settings("zone,rack", Balance::Capacity), nodes);
-    let (probes, rounds) = probes(&world, Shape::RackAware, 3, 100);
-    assert!(probes < 1100.0 && rounds < 25.0, "{probes} probes in {rounds} rounds");
+    let effort = effort(&world, Shape::RackAware, 3, 1000);
+    assert!(effort.screened <= 1000.0 && effort.probes < 16.0 && effort.rounds < 7.0, "{effort:?}");
 
+    // A placer that has found the whole domain stale sees at once that one node is back.
+    let (call, mut placer) = (Call::new(Shape::RackAware, 3), Placer::new(1));
+    assert!((0..10).all(|_| call.place(&world, &mut placer).gave_way));
     world.nodes[1200].health.stale = false;
-    let placed = Call::new(Shape::RackAware, 3).place(&world, &mut Placer::new(1));
+    let placed = call.place(&world, &mut placer);
     assert!(placed.picks.contains(&(1200, Disk)) && !placed.gave_way);
 }

@@ -27,6 +27,8 @@ pub const REPLY_PROBES: i64 = 0x10_0000;
 pub const REPLY_NEEDS_RECHECK: i64 = 0x20_0000;
 /// `SHORT_CAUSE` says why.
 pub const REPLY_SHORT: i64 = 0x40_0000;
+/// With `REPLY_PROBES`: `SCREENS` screens follow the probes.
+pub const REPLY_SCREENS: i64 = 0x80_0000;
 /// Where the bits start that say at which levels safety gave way.
 pub const REPLY_GAVE_WAY_SHIFT: usize = 24;
 
@@ -64,6 +66,8 @@ pub const EXCLUDED: usize = 12;
 pub const FAVORED: usize = 13;
 /// In a reply with probes: a storage with less does not count.
 pub const LEAST_FREE: usize = 14;
+pub const SCREENS: usize = 15;
+/// In the last reply.
 pub const SHORT_CAUSE: usize = 15;
 
 pub const FLAG_NO_LOCAL_WRITE: i64 = 1;
@@ -89,6 +93,14 @@ pub const PROBE_USUAL_VOLUME_LOAD: usize = 6;
 pub const PROBE_FREE: usize = 7;
 pub const PROBE_SCHEDULED: usize = 8;
 pub const PROBE_WORDS: usize = 9;
+
+// The words of one screen. Rust writes a target for the first of 64 nodes, and the bits of those that
+// it asks about. Java writes the bits of those that are stale, and full.
+pub const SCREEN_TARGET: usize = 0;
+pub const SCREEN_NODES: usize = 1;
+pub const SCREEN_STALE: usize = 2;
+pub const SCREEN_FULL: usize = 3;
+pub const SCREEN_WORDS: usize = 4;
 
 pub const PROBE_IS_PRESENT: i64 = 1;
 pub const PROBE_IS_SLOW: i64 = 2;

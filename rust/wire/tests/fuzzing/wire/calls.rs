@@ -31,6 +31,11 @@ impl Java<'_> {
             assert!(probes_left >= 0, "no node is probed twice for one type");
             let slots = &mut words[LIST..].as_chunks_mut().0[..(probes & REPLY_COUNT) as usize];
             slots.iter_mut().for_each(|probe| self.answer_probe(probe));
+            if probes & REPLY_SCREENS != 0 {
+                let at = LIST + (probes & REPLY_COUNT) as usize * PROBE_WORDS;
+                let length = words[SCREENS] as usize * SCREEN_WORDS;
+                words[at..at + length].fill_with(|| self.dice.wild());
+            }
             if self.dice.one_in(64) {
                 return;
             }
