@@ -110,7 +110,7 @@ public final class Awkward {
       // The blocks are written first, by Strew, and so are safe when the trouble starts.
       Map<Call, List<IntFunction<Object>>> prepared = new LinkedHashMap<>();
       for (Call call : calls) {
-        if (call != Call.TRIM_MOVED || awkward.hasArchive()) {
+        if (awkward.gets(call)) {
           BlockPlacementPolicy strew = strew(awkward, cluster, call);
           BlockPlacementPolicy stock =
               call.isStriped() ? cluster.stripedPolicy() : cluster.policy();

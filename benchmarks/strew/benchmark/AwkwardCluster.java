@@ -27,6 +27,9 @@ final class AwkwardCluster {
     BUSY,
     FULL,
     MAINTENANCE,
+    /** In maintenance, and switched off. */
+    DOWN,
+    DECOMMISSIONING,
     FLAPPING,
     DRIFTING
   }
@@ -123,8 +126,11 @@ final class AwkwardCluster {
     return trouble == Trouble.DRIFTING ? "space" : "capacity";
   }
 
-  boolean hasArchive() {
-    return traits.toString().contains("archive");
+  /** Whether Hadoop makes this call here. The Balancer is not told of nodes that are down. */
+  boolean gets(Call call) {
+    return call == Call.TRIM_MOVED
+        ? traits.toString().contains("archive")
+        : call != Call.MOVE || trouble != Trouble.DOWN;
   }
 
   /** Brings the trouble about. */
@@ -136,16 +142,22 @@ final class AwkwardCluster {
       victims.forEach(vm -> cluster.heartbeat(vm.load(1000)));
     } else if (trouble == Trouble.FULL) {
       victims.forEach(vm -> cluster.heartbeat(vm.free(0)));
-    } else if (trouble == Trouble.MAINTENANCE) {
+    } else if (trouble == Trouble.DECOMMISSIONING) {
+      victims.forEach(vm -> cluster.node(vm).startDecommission());
+    } else if (trouble == Trouble.MAINTENANCE || trouble == Trouble.DOWN) {
       victims.forEach(vm -> cluster.node(vm).startMaintenance());
       victims.forEach(vm -> cluster.node(vm).setMaintenanceExpireTimeInMS(Long.MAX_VALUE));
+      if (trouble == Trouble.DOWN) {
+        cluster.kill(victims);
+      }
     }
   }
 
   /** Makes the next change, if the trouble is one that keeps changing. */
   void change(PaperCluster cluster) {
     if (trouble == Trouble.FLAPPING && !victims.isEmpty()) {
-      cluster.reinstall(victims.get(changes++ % victims.size()));
+      cluster.join(victims.get(changes++ % victims.size()));
+      cluster.kill(Collections.singleton(victims.get(changes % victims.size())));
     } else if (trouble == Trouble.DRIFTING) {
       victims.forEach(vm -> cluster.heartbeat(vm.free(vm.diskSize() / (1 + random.nextInt(4)))));
     }

@@ -29,7 +29,7 @@ pub(crate) fn answer(
     match kind {
         ADMIN_DESCRIBE => json(&name_node::read(message)?, reply),
         ADMIN_BEGIN => {
-            INQUIRY.set(Some(begin(&*registry::find(snapshot)?, message, reply)?));
+            INQUIRY.set(Some(begin(&registry::find(snapshot)?.cluster, message, reply)?));
             Ok(())
         }
         _ => INQUIRY.with_borrow_mut(|inquiry| {

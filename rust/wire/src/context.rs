@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
-use strew_core::{Cluster, NodeRecord, NodeSpec};
+use strew_core::{NodeRecord, NodeSpec};
 
+use crate::Fault;
 use crate::check::CheckCalls;
 use crate::choose::ChooseCall;
 use crate::faults::{self, Stage};
 use crate::layout::*;
+use crate::registry::{self, Snapshot};
 use crate::repair::RepairCalls;
 use crate::words::NodeResolver;
-use crate::{Fault, registry};
 
 /// Everything that one thread reuses from call to call.
 #[derive(Debug)]
 pub struct CallContext {
     /// The last mirror used. Keeping it spares each call a write to a shared count.
-    mirror: Option<(i64, Arc<Cluster>)>,
+    mirror: Option<(i64, Arc<Snapshot>)>,
     unmirrored: Vec<NodeRecord>,
     choose: ChooseCall,
     check: CheckCalls,
@@ -34,11 +35,13 @@ impl CallContext {
     #[inline]
     pub fn call(&mut self, call: i64, mirror: i64, buffer: &mut [i64]) -> Result<i64, Fault> {
         self.turn_to(mirror)?;
-        let (Some((_, cluster)), Some((header, list))) =
+        let (Some((_, snapshot)), Some((header, list))) =
             (&self.mirror, buffer.split_first_chunk_mut())
         else {
             return Err(Fault::Malformed("buffer"));
         };
+        snapshot.copy_unmirrored(&mut self.unmirrored);
+        let cluster = &snapshot.cluster;
         let resolver = NodeResolver { cluster, unmirrored: &self.unmirrored };
         match call {
             CHOOSE => self.choose.begin(resolver, header, list),
@@ -55,13 +58,11 @@ impl CallContext {
         }
     }
 
-    pub(crate) fn introduce(&mut self, mirror: i64, nodes: &[NodeSpec<'_>]) -> Result<(), Fault> {
-        self.turn_to(mirror)?;
-        let mut unmirrored = self.mirror.as_ref().ok_or(Fault::Retired)?.1.unmirrored();
-        self.unmirrored.clear();
+    /// Goes by this thread's hold on the snapshot, so that a scan can finish on one that is retired.
+    pub(crate) fn introduce(&mut self, id: i64, nodes: &[NodeSpec<'_>]) -> Result<usize, Fault> {
+        self.turn_to(id)?;
         faults::reach(Stage::Introduce);
-        self.unmirrored.extend(nodes.iter().map(|node| unmirrored.record(node)));
-        Ok(())
+        Ok(self.mirror.as_ref().ok_or(Fault::Retired)?.1.introduce(nodes))
     }
 
     pub(crate) fn shortage(&self) -> Option<String> {
@@ -70,7 +71,10 @@ impl CallContext {
 
     /// The obstacles that this thread's last `SCAN` met, in the order of their numbers.
     pub(crate) fn obstacles(&self) -> Vec<String> {
-        self.mirror.iter().flat_map(|(_, cluster)| self.repair.obstacles(cluster)).collect()
+        self.mirror
+            .iter()
+            .flat_map(|(_, snapshot)| self.repair.obstacles(&snapshot.cluster))
+            .collect()
     }
 
     #[inline]

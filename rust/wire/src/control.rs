@@ -25,13 +25,14 @@ pub fn answer(
     match kind {
         FETCH_LOG => {}
         CONFIGURE => configure(&mut message, &mut reply)?,
-        BUILD => build(&*registry::find(snapshot)?, &mut message, &mut reply)?,
+        BUILD => add(registry::find(snapshot)?.cluster.successor(&message.nodes()?), &mut reply),
+        EXCERPT => add(registry::find(snapshot)?.cluster.with_nodes(&message.nodes()?), &mut reply),
         RETIRE => registry::remove(snapshot),
         LOCATE => {
             faults::reach(Stage::Locate);
-            reply.number(client_word(registry::find(snapshot)?.locate(&message.node()?)));
+            reply.number(client_word(registry::find(snapshot)?.cluster.locate(&message.node()?)));
         }
-        INTRODUCE => context?.introduce(snapshot, &message.nodes()?)?,
+        INTRODUCE => _ = reply.number(context?.introduce(snapshot, &message.nodes()?)? as i64),
         SHORTAGE => {
             reply.text(&context?.shortage().ok_or(Fault::Malformed("question"))?);
         }
@@ -42,9 +43,9 @@ pub fn answer(
                 reply.text(text);
             }
         }
-        COMPARE => compare(&*registry::find(snapshot)?, &mut message, &mut reply)?,
-        ADVISE => advise(&*registry::find(snapshot)?, &mut reply),
-        HOSTS => hosts(&*registry::find(snapshot)?, &mut reply),
+        COMPARE => compare(&registry::find(snapshot)?.cluster, &mut message, &mut reply)?,
+        ADVISE => advise(&registry::find(snapshot)?.cluster, &mut reply),
+        HOSTS => hosts(&registry::find(snapshot)?.cluster, &mut reply),
         ADMIN_FIRST..=ADMIN_LAST => admin::answer(kind, snapshot, &mut message, &mut reply)?,
         #[cfg(feature = "faults")]
         ECHO => _ = reply.text(&message.nodes()?.iter().map(echo).collect::<String>()),
@@ -69,7 +70,7 @@ fn configure(message: &mut Reader<'_>, reply: &mut Writer) -> Result<(), Fault> 
         (_, bytes) => HostMap::parse(bytes).map_err(refused)?,
     };
     let (hosts, values) = (map.host_count(), settings.named_values());
-    let id = registry::add(Arc::new(Cluster::new(&settings, &Arc::new(map), &[])));
+    let id = registry::add(Cluster::new(&settings, &Arc::new(map), &[]));
     reply.number(id).number((settings.balance == Balance::Space).into());
     reply.number(hosts as i64).number(values.len() as i64);
     for (key, value) in values {
@@ -78,21 +79,19 @@ fn configure(message: &mut Reader<'_>, reply: &mut Writer) -> Result<(), Fault> 
     Ok(())
 }
 
-fn build(base: &Cluster, message: &mut Reader<'_>, reply: &mut Writer) -> Result<(), Fault> {
-    let cluster = Arc::new(base.successor(&message.nodes()?));
+fn add(cluster: Cluster, reply: &mut Writer) {
     faults::reach(Stage::Build);
-    reply.number(registry::add(Arc::clone(&cluster)));
     reply.number(cluster.heap_bytes() as i64).number(cluster.unmapped().len() as i64);
     for node in cluster.nodes() {
         reply.number(cluster.source(node) as i64);
     }
-    Ok(())
+    reply.number(registry::add(cluster));
 }
 
 fn compare(current: &Cluster, message: &mut Reader<'_>, reply: &mut Writer) -> Result<(), Fault> {
     faults::reach(Stage::Compare);
     let next = registry::find(message.number()?)?;
-    match current.map_change(&next, &message.nodes()?) {
+    match current.map_change(&next.cluster, &message.nodes()?) {
         MapChange::None => reply.text(""),
         MapChange::Moved(message) => reply.text(&message),
         MapChange::Refused(cause) => return Err(refused(cause)),

@@ -56,8 +56,7 @@ public final class AdminEndpoint {
 
   /** The mirror in force, or null if neither policy is Strew's. */
   static Mirror mirrorOrNull(RunningNameNode nameNode) {
-    RepairContext policy = RepairContext.inForce(nameNode.blocks, false);
-    policy = policy != null ? policy : RepairContext.inForce(nameNode.blocks, true);
+    RepairContext policy = RepairContext.inForce(nameNode.blocks);
     return policy == null ? null : policy.mirror;
   }
 

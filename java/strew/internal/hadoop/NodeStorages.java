@@ -1,6 +1,7 @@
 package strew.internal.hadoop;
 
 import org.apache.hadoop.fs.StorageType;
+import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeDescriptor;
 import org.apache.hadoop.hdfs.server.blockmanagement.DatanodeStorageInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.StrewAccess;
@@ -35,6 +36,8 @@ public final class NodeStorages {
   /** The time of the heartbeat, or one that no heartbeat has if that is in doubt. */
   public final long heartbeat;
 
+  private final long[] mostFree;
+
   private NodeStorages(
       long heartbeat, DatanodeStorageInfo[] storages, boolean reported, Totals totals) {
     this.heartbeat = heartbeat;
@@ -42,8 +45,11 @@ public final class NodeStorages {
     this.reported = reported;
     types = totals.types;
     space = new long[2 * Integer.bitCount(types)];
-    for (int at = 0, rest = types; rest != 0; at += 2, rest &= rest - 1) {
-      System.arraycopy(totals.byType, 2 * Integer.numberOfTrailingZeros(rest), space, at, 2);
+    mostFree = new long[Integer.bitCount(types)];
+    for (int at = 0, rest = types; rest != 0; at++, rest &= rest - 1) {
+      int type = Integer.numberOfTrailingZeros(rest);
+      System.arraycopy(totals.byType, 2 * type, space, 2 * at, 2);
+      mostFree[at] = totals.mostFree[type];
     }
   }
 
@@ -77,27 +83,14 @@ public final class NodeStorages {
   }
 
   /** Whether the node has sent no heartbeat since this reading. */
-  public boolean isCurrentFor(DatanodeDescriptor node) {
+  public boolean isCurrentFor(DatanodeInfo node) {
     return heartbeat == node.getLastUpdateMonotonic();
-  }
-
-  /** Whether the working storages of a type have fewer free bytes than this, all together. */
-  public boolean haveLessFree(StorageType type, long bytes) {
-    int bit = 1 << type.ordinal();
-    // Provided storage reports sizes whose sum can wrap.
-    return (types & bit) != 0
-        && Long.compareUnsigned(space[2 * Integer.bitCount(types & bit - 1) + 1], bytes) < 0;
   }
 
   /** The free bytes on the emptiest working storage of a type, or -1 if there is none. */
   public long mostFree(StorageType type) {
-    long most = -1;
-    for (DatanodeStorageInfo storage : storages) {
-      if (storage.getStorageType() == type && StrewAccess.isWorking(storage)) {
-        most = Math.max(most, StrewAccess.free(storage));
-      }
-    }
-    return most;
+    int bit = 1 << type.ordinal();
+    return (types & bit) == 0 ? -1 : mostFree[Integer.bitCount(types & bit - 1)];
   }
 
   /** Whether the two readings differ in nothing but their bytes. */
@@ -124,12 +117,14 @@ public final class NodeStorages {
   /** Adds up storages by type. */
   private static final class Totals {
     final long[] byType = new long[2 * DataNodes.STORAGE_TYPES];
+    final long[] mostFree = new long[DataNodes.STORAGE_TYPES];
     int types;
 
     void add(StorageType type, long capacity, long free) {
       types |= 1 << type.ordinal();
       byType[2 * type.ordinal()] += capacity;
       byType[2 * type.ordinal() + 1] += free;
+      mostFree[type.ordinal()] = Math.max(mostFree[type.ordinal()], free);
     }
   }
 }

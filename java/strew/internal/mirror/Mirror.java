@@ -73,12 +73,15 @@ public final class Mirror {
    * one has joined, left, moved or become usable since they last were. That leaves two changes to
    * the timer: a working node's new storage type, and a new upgrade domain for nodes that no call
    * meets.
+   *
+   * @param lackedTargets whether a node that is back from maintenance could improve it too
    */
-  public Snapshot recheck(Snapshot seen) {
+  public Snapshot recheck(Snapshot seen, boolean lackedTargets) {
     boolean unchanged =
         seen.size() > Snapshot.SMALL_CLUSTER
             && seen.checkedAt == changes.count()
-            && seen.unusableNodesStaySo()
+            && seen.noNodeHasBegunToCount()
+            && (!lackedTargets || seen.noNodeHasLeftMaintenance())
             && current.get() == seen;
     return unchanged ? seen : checkAllNodes(seen);
   }
@@ -137,7 +140,10 @@ public final class Mirror {
       refresher.pollHostMap();
     }
     Snapshot snapshot = current.get();
-    if (failures.get() > 0 || !isCurrent(snapshot) || snapshot.weightsHaveDrifted()) {
+    if (failures.get() > 0
+        || !isCurrent(snapshot)
+        || snapshot.weightsHaveDrifted()
+        || snapshot.unmirrored.areTooMany()) {
       snapshot = rebuildAnyway(snapshot);
     }
     if (inForce) {

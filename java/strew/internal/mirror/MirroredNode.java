@@ -22,10 +22,10 @@ public final class MirroredNode {
   final String endpoint;
 
   final String location;
+  final DataNodes.AdminState state;
 
   private final String name;
   private final String upgradeDomain;
-  private final DataNodes.AdminState state;
   private final NodeStorages mirrored;
 
   /** Any thread may replace it. Readings are immutable, and a lost write costs one more. */
@@ -80,7 +80,7 @@ public final class MirroredNode {
 
   /** Whether all that Rust has for it still holds, but for its weight. */
   public boolean isCurrent() {
-    return isInPlace() && DataNodes.adminState(node) == state && disks().hasTypesOf(mirrored);
+    return node.getParent() != null && describes(node);
   }
 
   /** Its storages as of its last heartbeat. */
@@ -113,8 +113,11 @@ public final class MirroredNode {
         && mirrored.hasTypesOf(other.mirrored);
   }
 
-  boolean wasInService() {
-    return state == DataNodes.AdminState.NORMAL;
+  /** Whether all that Rust has for it, but for its weight, is true of this record or copy. */
+  boolean describes(DatanodeInfo given) {
+    return matches(given)
+        && DataNodes.adminState(given) == state
+        && (given == node ? disks().hasTypesOf(mirrored) : !(given instanceof DatanodeDescriptor));
   }
 
   /** Whether it had joined, but had reported no working storage. */

@@ -53,20 +53,24 @@ public final class Snapshot {
   /** How many nodes the host map gives no host. */
   public final long unmapped;
 
-  public final HeartbeatTable heartbeats;
+  public final UnmirroredNodes unmirrored;
 
   /** The topology's count of changes when every node was last found to be current. */
   volatile long checkedAt = -1;
 
   private final MirroredNode[] nodesById;
   private final MirroredNode[] withoutStorage;
-  private final DatanodeInfo[] outOfService;
+  private final DatanodeInfo[] decommissioning;
+  private final DatanodeInfo[] inMaintenance;
   private final IdentityHashMap<Node, MirroredNode> byIdentity;
 
   /** Clients and fsck pass copies. */
   private final Map<Node, MirroredNode> byEquality;
 
   private final Map<String, Client> clients = new ConcurrentHashMap<>();
+
+  /** The last finding for each 64 nodes and storage type. Any thread may replace one. */
+  private final UnfitNodes[] unfit;
 
   /** Built when a read first needs it. It is immutable, and a lost write costs one more. */
   private HostIndex hosts;
@@ -84,11 +88,8 @@ public final class Snapshot {
     layoutVersion = sameLayout ? before.layoutVersion : LAYOUT_VERSIONS.incrementAndGet();
     nodesById = new MirroredNode[nodes.size()];
     withoutStorage = nodes.stream().filter(MirroredNode::hadNoStorage).toArray(MirroredNode[]::new);
-    outOfService =
-        nodes.stream()
-            .filter(entry -> !entry.wasInService())
-            .map(entry -> entry.node)
-            .toArray(DatanodeInfo[]::new);
+    decommissioning = thatWere(DataNodes.AdminState.DECOMMISSIONING, nodes);
+    inMaintenance = thatWere(DataNodes.AdminState.MAINTENANCE, nodes);
     // Sparse, so that most lookups take one step.
     byIdentity = new IdentityHashMap<>(4 * nodesById.length);
     byEquality = new HashMap<>(2 * nodesById.length);
@@ -99,15 +100,20 @@ public final class Snapshot {
       }
     }
     ControlResponse response =
-        Native.ask(Wire.BUILD, base, MirroredNode.describeAll(new ControlRequest(), nodes));
-    id = response.number();
+        Native.ask(
+            scan == null ? Wire.EXCERPT : Wire.BUILD,
+            base,
+            MirroredNode.describeAll(new ControlRequest(), nodes));
     nativeBytes = response.number();
     unmapped = response.number();
     for (int i = 0; i < nodesById.length; i++) {
       nodesById[i] = nodes.get((int) response.number());
       nodesById[i].id = i;
     }
-    heartbeats = new HeartbeatTable(nodesById);
+    id = response.number();
+    unmirrored = new UnmirroredNodes(id, nodesById.length);
+    unfit = new UnfitNodes[(nodesById.length / Long.SIZE + 1) * DataNodes.STORAGE_TYPES];
+    Arrays.fill(unfit, UnfitNodes.NONE);
   }
 
   /** Mirrors just these nodes, under the same settings. The caller retires the result. */
@@ -139,6 +145,17 @@ public final class Snapshot {
   public MirroredNode find(Node node) {
     MirroredNode entry = byIdentity.get(node);
     return entry != null ? entry : findCopy(node);
+  }
+
+  /** Finds the stale and the full among these bits of the 64 nodes from id {@code first}. */
+  public UnfitNodes findUnfit(UnfitNodes.Limits limits, int first, long bits) {
+    int at = first / Long.SIZE * DataNodes.STORAGE_TYPES + limits.type.ordinal();
+    UnfitNodes last = unfit[at];
+    UnfitNodes now = last.updated(limits, nodesById, first, bits);
+    if (now != last) {
+      unfit[at] = now;
+    }
+    return now;
   }
 
   /** The host and the rack of a machine that is no mirrored node, as a {@code CLIENT} word. */
@@ -203,14 +220,14 @@ public final class Snapshot {
     return scan.holds() && allCurrent(nodesById);
   }
 
-  /** Whether every node that could take no replica still cannot. */
-  boolean unusableNodesStaySo() {
-    for (DatanodeInfo node : outOfService) {
-      if (DataNodes.isInService(node)) {
-        return false;
-      }
-    }
-    return allCurrent(withoutStorage);
+  /** Whether every node that did not count towards Safe still does not. */
+  boolean noNodeHasBegunToCount() {
+    return allStay(DataNodes.AdminState.DECOMMISSIONING, decommissioning)
+        && allCurrent(withoutStorage);
+  }
+
+  boolean noNodeHasLeftMaintenance() {
+    return allStay(DataNodes.AdminState.MAINTENANCE, inMaintenance);
   }
 
   boolean weightsHaveDrifted() {
@@ -227,6 +244,22 @@ public final class Snapshot {
     boolean hashable =
         node instanceof DatanodeInfo && ((DatanodeInfo) node).getDatanodeUuid() != null;
     return hashable ? byEquality.get(node) : null;
+  }
+
+  private static DatanodeInfo[] thatWere(DataNodes.AdminState state, List<MirroredNode> entries) {
+    return entries.stream()
+        .filter(entry -> entry.state == state)
+        .map(entry -> entry.node)
+        .toArray(DatanodeInfo[]::new);
+  }
+
+  private static boolean allStay(DataNodes.AdminState state, DatanodeInfo[] nodes) {
+    for (DatanodeInfo node : nodes) {
+      if (DataNodes.adminState(node) != state) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean allCurrent(MirroredNode[] entries) {

@@ -2,11 +2,8 @@ package strew.internal.placement;
 
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
-import strew.internal.bridge.ControlRequest;
 import strew.internal.bridge.Native;
 import strew.internal.bridge.Wire;
 import strew.internal.hadoop.Log;
@@ -37,8 +34,8 @@ public final class CallContext {
 
   private final LongBuffer words = Native.open(seed).order(ByteOrder.nativeOrder()).asLongBuffer();
 
-  /** The given nodes that the mirror lacks, or has in another place; null if none. */
-  private List<MirroredNode> unmirrored;
+  /** Whether the mirror lacks one of the given nodes, or has it in another place. */
+  private boolean unmirrored;
 
   private boolean newUpgradeDomain;
 
@@ -51,7 +48,7 @@ public final class CallContext {
 
   /** Starts a call. */
   public void begin(int shape, int count) {
-    unmirrored = null;
+    unmirrored = false;
     newUpgradeDomain = false;
     probedOutdatedNode = false;
     put(Wire.SHAPE, shape);
@@ -77,7 +74,8 @@ public final class CallContext {
       return entry.id;
     }
     newUpgradeDomain |= entry != null && entry.hasNewUpgradeDomain();
-    return unmirroredId(snapshot, node);
+    unmirrored = true;
+    return snapshot.unmirrored.idOf(node);
   }
 
   /** A snapshot without upgrade domains ignores an unmirrored node's, so a new one is needed. */
@@ -86,16 +84,11 @@ public final class CallContext {
   }
 
   public boolean hasUnmirroredNodes() {
-    return unmirrored != null;
+    return unmirrored;
   }
 
   /** Runs the call that the buffer holds, and returns its reply. */
   public long call(int call, Snapshot snapshot) {
-    if (unmirrored != null) {
-      ControlRequest message = MirroredNode.describeAll(new ControlRequest(), unmirrored);
-      unmirrored = null;
-      Native.ask(Wire.INTRODUCE, snapshot.id, message);
-    }
     boolean explain = Log.LOG.isDebugEnabled();
     long reply = Native.call(explain ? call | Wire.EXPLAIN : call, snapshot.id, seed);
     if (reply < 0 || explain) {
@@ -112,13 +105,5 @@ public final class CallContext {
     if (reply < 0) {
       throw new IllegalStateException("the native call failed with status " + reply);
     }
-  }
-
-  private long unmirroredId(Snapshot snapshot, DatanodeInfo node) {
-    if (unmirrored == null) {
-      unmirrored = new ArrayList<>();
-    }
-    unmirrored.add(new MirroredNode(node, null));
-    return snapshot.size() + unmirrored.size() - 1L;
   }
 }

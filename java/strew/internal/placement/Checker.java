@@ -96,14 +96,14 @@ public final class Checker {
       Snapshot snapshot = mirror.checkCounts();
       context.begin(shape, expected);
       context.put(Wire.LISTED, holders.length);
-      for (int i = 0; i < holders.length; i++) {
-        context.put(Wire.LIST + i, context.idOf(snapshot, holders[i]));
-      }
       if (forFsck && shape == Wire.SHAPE_ERASURE_CODED) {
         context.put(Wire.WIDTHS, BlockMap.enabledSchemeWidths());
       }
       int needed;
       try {
+        for (int i = 0; i < holders.length; i++) {
+          context.put(Wire.LIST + i, context.idOf(snapshot, holders[i]));
+        }
         needed = (int) context.call(forFsck ? Wire.VERIFY_FOR_FSCK : Wire.VERIFY, snapshot);
       } catch (Native.Retired e) {
         continue;
@@ -137,16 +137,16 @@ public final class Checker {
       context.put(Wire.ADDED, indexOf(added, listed));
       context.put(Wire.HINT, indexOf(hint, listed));
       context.put(Wire.OVERDUE_MS, overdueMillis);
-      writeReplicas(listed, excess, snapshot, context);
       long reply;
       try {
+        writeReplicas(listed, excess, snapshot, context);
         reply = context.call(Wire.TRIM, snapshot);
       } catch (Native.Retired e) {
         continue;
       }
       boolean needsRecheck =
           (reply & Wire.REPLY_NEEDS_RECHECK) != 0 || context.sawNewUpgradeDomain();
-      boolean sure = !needsRecheck || mirror.recheck(snapshot) == snapshot;
+      boolean sure = !needsRecheck || mirror.recheck(snapshot, false) == snapshot;
       if (sure || attempt >= Mirror.ATTEMPTS) {
         int count = sure ? (int) reply & Wire.REPLY_COUNT : 0;
         List<DatanodeStorageInfo> deleted = new ArrayList<>(count);

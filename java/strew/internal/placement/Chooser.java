@@ -52,7 +52,7 @@ public final class Chooser {
         int probes = (int) reply & Wire.REPLY_COUNT;
         prober.answer(context, snapshot, probes);
         if ((reply & Wire.REPLY_SCREENS) != 0) {
-          Screener.answer(context, snapshot.heartbeats, probes);
+          Screener.answer(context, snapshot, probes);
         }
         reply = context.call(Wire.RESUME, snapshot);
       }
@@ -77,7 +77,7 @@ public final class Chooser {
   private Snapshot recheck(Snapshot snapshot, long reply, boolean outdated) {
     return outdated || (reply & Wire.REPLY_SHORT) != 0
         ? mirror.checkAllNodes(snapshot)
-        : mirror.recheck(snapshot);
+        : mirror.recheck(snapshot, (reply & Wire.REPLY_LACKED_TARGETS) != 0);
   }
 
   /** Returns whether the writer or a favored node shows the snapshot to be out of date. */

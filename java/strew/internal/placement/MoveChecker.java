@@ -30,7 +30,7 @@ public final class MoveChecker {
       Snapshot snapshot = mirror.checkCounts();
       if (mirror.isForMover()) {
         // The answer depends on what other nodes could take the replica.
-        snapshot = mirror.recheck(snapshot);
+        snapshot = mirror.recheck(snapshot, true);
       }
       try {
         write(holders, source, target, snapshot, context);

@@ -116,8 +116,8 @@ public final class Prober {
 
   /**
    * Adds up the storages with at least {@code least} free; {@code NONE} if the type has none that
-   * works. Each storage costs a cache miss, so it stops at {@code enough}, and when all of them
-   * together have too little. Neither changes an answer.
+   * works. Each storage costs a cache miss, so it stops at {@code enough}, and when none of them
+   * has that much. Neither changes an answer.
    */
   private static long free(MirroredNode entry, StorageType type, long least, double enough) {
     long sum = Wire.NONE;
@@ -125,7 +125,7 @@ public final class Prober {
     for (DatanodeStorageInfo storage : disks.storages) {
       if (DataNodes.typeOf(storage) == type && DataNodes.isWorking(storage)) {
         long free = DataNodes.free(storage);
-        if (free < least && disks.haveLessFree(type, least)) {
+        if (free < least && disks.mostFree(type) < least) {
           return 0;
         }
         sum = Math.max(sum, 0) + (free >= least ? free : 0);

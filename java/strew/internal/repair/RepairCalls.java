@@ -200,7 +200,7 @@ final class RepairCalls {
     }
     long id = context.idOf(snapshot, DataNodes.nodeOf(storage));
     long word = id << Wire.TARGET_SHIFT | DataNodes.typeOf(storage).ordinal();
-    // The id of a node that the mirror lacks is good for one call only.
+    // A node that the mirror lacks gets a new id whenever it changes.
     if (id < snapshot.size()) {
       holderWords.put(storage, word);
     }

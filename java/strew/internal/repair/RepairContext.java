@@ -52,6 +52,12 @@ public final class RepairContext {
     return policy instanceof Holder ? ((Holder) policy).repairContext() : null;
   }
 
+  /** That of either policy in force, or null. Where both are Strew's, they share a mirror. */
+  public static RepairContext inForce(BlockMap blocks) {
+    RepairContext replicated = inForce(blocks, false);
+    return replicated != null ? replicated : inForce(blocks, true);
+  }
+
   /** A policy that has one. */
   public interface Holder {
     RepairContext repairContext();

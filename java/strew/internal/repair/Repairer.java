@@ -94,11 +94,14 @@ public final class Repairer {
 
   private void run() {
     RepairRun run = null;
-    // Deciding to end and leaving the map are one step, or a new policy could be left without.
-    while (RUNNING.computeIfPresent(stats, (key, self) -> isNeeded() ? self : null) == this) {
+    while (true) {
       long rest = INACTIVE_NANOS;
       try {
-        RepairContext policy = policyInForce();
+        // Deciding to end and leaving the map are one step, or a new policy could be left without.
+        if (RUNNING.computeIfPresent(stats, (key, self) -> isNeeded() ? self : null) != this) {
+          return;
+        }
+        RepairContext policy = RepairContext.inForce(blocks);
         if (policy != null && blocks.isActive()) {
           run = run == null ? new RepairRun(blocks) : run;
           rest = run.step(policy);
@@ -128,12 +131,6 @@ public final class Repairer {
             || System.nanoTime() - awaitedUntil > 0)) {
       awaited = null;
     }
-    return blocks.isRunning() && (awaited != null || policyInForce() != null);
-  }
-
-  /** Where both are Strew's, they share a mirror. */
-  private RepairContext policyInForce() {
-    RepairContext replicated = RepairContext.inForce(blocks, false);
-    return replicated != null ? replicated : RepairContext.inForce(blocks, true);
+    return blocks.isRunning() && (awaited != null || RepairContext.inForce(blocks) != null);
   }
 }

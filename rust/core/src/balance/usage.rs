@@ -9,7 +9,7 @@
 //!
 //! All threads share the counts. They add to them without a lock, as a lost count does no harm.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
@@ -41,9 +41,9 @@ pub(crate) struct Usage {
     recent: Vec<AtomicU32>,
     recent_sum: AtomicU32,
     totals: Mutex<Vec<Total>>,
-    /// Each node's multiple of its share as of the last update, and the largest in each group.
+    /// Each node's multiple of its share, as of the last update.
     multiples: Vec<AtomicF32>,
-    largest: Vec<AtomicF32>,
+    groups: Vec<Group>,
 }
 
 /// The replicas that a node has got, and those that its weight was due.
@@ -51,6 +51,17 @@ pub(crate) struct Usage {
 struct Total {
     got: f32,
     due: f32,
+}
+
+/// What is known of 64 nodes, most of it with a bit for each.
+#[derive(Debug, Default)]
+struct Group {
+    /// Those that were found full, stale or busy, and have got nothing since. They are due nothing.
+    /// If they were, they would look underused, and every call would try them first.
+    unfit: AtomicU64,
+    /// Those whose multiple is above [`OVER_SHARE`], and the largest multiple.
+    over_share: AtomicU64,
+    largest: AtomicF32,
 }
 
 #[derive(Debug, Default)]
@@ -77,7 +88,7 @@ impl Usage {
             recent_sum: AtomicU32::new(0),
             totals: Mutex::new(zeros(nodes)),
             multiples: zeros(nodes),
-            largest: zeros(nodes.div_ceil(GROUP)),
+            groups: zeros(nodes.div_ceil(GROUP)),
         }
     }
 
@@ -92,53 +103,81 @@ impl Usage {
         Self { totals: Mutex::new(totals), ..next }
     }
 
-    /// Counts one replica. The figures are updated once for as many replicas as there are nodes.
+    /// Counts some replicas. The figures are updated once for as many replicas as there are nodes.
     #[inline]
-    pub fn count(&self, node: NodeId, sampler: &WeightedSampler) {
-        let add_one = |count: &AtomicU32| {
-            let sum = count.load(Relaxed).saturating_add(1);
+    pub fn count(&self, nodes: impl Iterator<Item = NodeId>, sampler: &WeightedSampler) {
+        let add = |count: &AtomicU32, more: usize| {
+            let sum = count.load(Relaxed).saturating_add(more as u32);
             count.store(sum, Relaxed);
             sum as usize
         };
-        add_one(&self.recent[node.index()]);
-        if add_one(&self.recent_sum) >= self.recent.len()
+        let mut counted = 0;
+        for node in nodes {
+            add(&self.recent[node.index()], 1);
+            counted += 1;
+        }
+        if add(&self.recent_sum, counted) >= self.recent.len()
             && let Ok(mut totals) = self.totals.try_lock()
         {
             self.update(sampler, &mut totals);
         }
     }
 
+    #[inline(never)]
+    pub fn mark_unfit(&self, nodes: &NodeSet) {
+        for (Group { unfit, .. }, &bits) in self.groups.iter().zip(nodes.words()) {
+            if bits & !unfit.load(Relaxed) != 0 {
+                unfit.fetch_or(bits, Relaxed);
+            }
+        }
+    }
+
+    #[inline]
+    fn is_fit(&self, node: NodeId) -> bool {
+        !has_bit(&self.groups[node.index() / GROUP].unfit, node)
+    }
+
     #[cold]
     fn update(&self, sampler: &WeightedSampler, totals: &mut [Total]) {
         self.recent_sum.store(0, Relaxed);
-        let mut sum = 0.0;
-        for (total, recent) in totals.iter_mut().zip(&self.recent) {
-            let count = recent.load(Relaxed) as f32;
-            recent.store(0, Relaxed);
-            (total.got, sum) = (total.got + count, sum + count);
+        let mut sum = 0;
+        let groups = totals.chunks_mut(GROUP).zip(self.recent.chunks(GROUP));
+        for ((totals, recent), group) in groups.zip(&self.groups) {
+            let mut used = 0;
+            for (bit, (total, recent)) in totals.iter_mut().zip(recent).enumerate() {
+                let count = recent.load(Relaxed);
+                recent.store(0, Relaxed);
+                (total.got, sum) = (total.got + count as f32, sum + u64::from(count));
+                used |= u64::from(count > 0) << bit;
+            }
+            group.unfit.fetch_and(!used, Relaxed);
         }
-        sampler.shares().for_each(|(node, share)| totals[node.index()].due += share * sum);
+        let fit = || sampler.weights().filter(|&(node, _)| self.is_fit(node));
+        let unit = sum as f32 / fit().map(|(_, weight)| weight).sum::<u64>().max(1) as f32;
+        fit().for_each(|(node, weight)| totals[node.index()].due += weight as f32 * unit);
 
-        for (group, totals) in totals.chunks_mut(GROUP).enumerate() {
-            let mut largest = 0.0f32;
-            for (node, total) in (group * GROUP..).zip(totals) {
+        let groups = totals.chunks_mut(GROUP).zip(self.multiples.chunks(GROUP));
+        for ((totals, multiples), group) in groups.zip(&self.groups) {
+            let (mut over_share, mut largest) = (0, 0.0f32);
+            for (bit, (total, slot)) in totals.iter_mut().zip(multiples).enumerate() {
                 if total.got.max(total.due) > MEMORY {
                     *total = Total { got: total.got / 2.0, due: total.due / 2.0 };
                 }
                 let beyond_chance = total.got - DEVIATIONS * total.got.sqrt();
                 let multiple = (beyond_chance / total.due.max(f32::EPSILON)).min(MOST);
-                self.multiples[node].set(multiple);
+                slot.set(multiple);
+                over_share |= u64::from(multiple > OVER_SHARE) << bit;
                 largest = largest.max(multiple);
             }
-            self.largest[group].set(largest);
+            group.over_share.store(over_share, Relaxed);
+            group.largest.set(largest);
         }
     }
 
     /// Whether the node is overused unless the other candidates are about as far over their share.
     #[inline]
     pub fn is_over_share(&self, node: NodeId) -> bool {
-        self.largest[node.index() / GROUP].get() > OVER_SHARE
-            && self.multiples[node.index()].get() > OVER_SHARE
+        has_bit(&self.groups[node.index() / GROUP].over_share, node)
     }
 
     /// Finds the overused nodes among a pick's candidates.
@@ -149,22 +188,31 @@ impl Usage {
         rng: &mut impl Rng,
         overused: &mut NodeSet,
     ) {
-        let groups_over = |limit: f32| {
-            (0..self.largest.len()).filter(move |&group| self.largest[group].get() > limit)
-        };
-        overused.clear(self.recent.len());
-        if !groups_over(OVER_SHARE).any(|group| candidates.in_word(group).next().is_some()) {
+        let groups = self.groups.iter().zip(candidates.words());
+        overused.set_words(groups.map(|(group, nodes)| group.over_share.load(Relaxed) & nodes));
+        if overused.next(0).is_none() {
             return;
         }
         let mut limit = f32::MAX;
-        for node in (0..SAMPLE).filter_map(|_| sampler.draw_from(candidates, rng)) {
-            limit = limit.min(OVER_OTHERS * self.multiples[node.index()].get()).max(OVER_SHARE);
-            if limit == OVER_SHARE {
-                break;
+        let draws = (0..SAMPLE).filter_map(|_| sampler.draw_from(candidates, rng));
+        for node in draws.filter(|&node| self.is_fit(node)) {
+            limit = limit.min(OVER_OTHERS * self.multiples[node.index()].get());
+            if limit <= OVER_SHARE {
+                return;
             }
         }
-        let suspects = groups_over(limit).flat_map(|group| candidates.in_word(group));
-        let over = suspects.filter(|node| self.multiples[node.index()].get() > limit);
-        over.for_each(|node| overused.insert(node));
+        for (index, group) in self.groups.iter().enumerate() {
+            let mut within = u64::MAX;
+            if overused.words()[index] != 0 && group.largest.get() > limit {
+                let multiples = self.multiples[index * GROUP..].iter().take(GROUP).rev();
+                within = multiples.fold(0, |bits, each| bits << 1 | u64::from(each.get() <= limit));
+            }
+            overused.set_word(index, within, false);
+        }
     }
+}
+
+#[inline]
+fn has_bit(word: &AtomicU64, node: NodeId) -> bool {
+    word.load(Relaxed) >> (node.index() % GROUP) & 1 != 0
 }

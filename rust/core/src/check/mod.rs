@@ -9,6 +9,8 @@ pub use risk::{Redundancy, Risk};
 pub use trim::{Replica, Surplus, Trimmed};
 pub use verify::Verdict;
 
+use std::borrow::Borrow;
+
 use crate::safety::{DomainCounts, EligibleNodes};
 use crate::{Cluster, NodeRecord, TypeSet};
 
@@ -30,27 +32,13 @@ impl Checker {
 
     /// Counts each node once, however often it is listed.
     #[inline(always)]
-    fn count<'s>(
-        &mut self,
-        cluster: &Cluster,
-        holders: impl Iterator<Item = &'s NodeRecord>,
-    ) -> PossibleTypes {
-        self.hold(cluster, holders.copied())
-    }
-
-    #[inline(always)]
-    fn hold(
-        &mut self,
-        cluster: &Cluster,
-        holders: impl IntoIterator<Item = NodeRecord>,
-    ) -> PossibleTypes {
+    fn count(&mut self, cluster: &Cluster, holders: impl IntoIterator<Item: Borrow<NodeRecord>>) {
         self.counts.reset(cluster, []);
         for holder in holders {
-            if !self.counts.holds(&holder) {
-                self.counts.push(&holder);
+            if !self.counts.holds(holder.borrow()) {
+                self.counts.push(holder.borrow());
             }
         }
-        PossibleTypes::of(self.counts.held())
     }
 }
 

@@ -148,8 +148,8 @@ impl Checker {
         redundancy: Redundancy,
         holders: impl IntoIterator<Item = NodeRecord>,
     ) -> Risk {
-        let types = self.hold(cluster, holders);
-        Risk::of(cluster, types, redundancy, &self.counts, None)
+        self.count(cluster, holders);
+        Risk::of(cluster, PossibleTypes::of(self.counts.held()), redundancy, &self.counts, None)
     }
 
     /// The same, held to what the storage types of `like` allow.
@@ -160,7 +160,7 @@ impl Checker {
         holders: impl IntoIterator<Item = NodeRecord>,
         like: &[NodeRecord],
     ) -> Risk {
-        self.hold(cluster, holders);
+        self.count(cluster, holders);
         Risk::of(cluster, PossibleTypes::of(like), redundancy, &self.counts, None)
     }
 

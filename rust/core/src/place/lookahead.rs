@@ -31,6 +31,7 @@ pub(super) struct Lookahead {
     failures: u32,
     usable: NodeSet,
     scratch: NodeSet,
+    chosen: DomainCounts,
 }
 
 impl Lookahead {
@@ -64,6 +65,9 @@ impl Lookahead {
     #[cold]
     pub fn advance(&mut self, plan: &mut Plan, scope: CallScope<'_>, safe: &SafetyTarget) {
         if !self.on {
+            if self.is_at_its_best(plan, scope) {
+                return;
+            }
             self.start(plan);
         }
         loop {
@@ -95,6 +99,21 @@ impl Lookahead {
                 return;
             }
         }
+    }
+
+    /// Whether the first plan of replicas reaches all that the fresh nodes allow. It usually does,
+    /// as the usual cause of missing Safe is a whole domain that is unusable.
+    fn is_at_its_best(&mut self, plan: &Plan, scope: CallScope<'_>) -> bool {
+        if plan.request.shape == Shape::ErasureCoded || Line::Stale.is_in(plan.faults()) {
+            return false;
+        }
+        let (Self { usable, scratch, chosen, .. }, cluster) = (self, scope.cluster);
+        chosen.reset(cluster, &plan.counts.held()[..plan.chosen as usize]);
+        plan.cache.find_usable(cluster, chosen, scope.eligible.types, usable, scratch);
+        plan.cache.nodes_with(Trouble::Stale).map(|stale| usable.remove_all(stale));
+        let ideal = MinDomains::ideal(cluster, scope.eligible.zones_count, plan.total());
+        let best = best_goal(cluster, &*usable, &ideal, chosen, plan.request.count);
+        best.missing(&plan.counts) == [0; Level::COUNT]
     }
 
     fn start(&mut self, plan: &mut Plan) {

@@ -17,6 +17,8 @@ pub struct Outcome<'p> {
     /// The levels at which the block is less safe than the cluster at full strength allows, in
     /// the order of [`Level::ALL`].
     pub gave_way: [bool; Level::COUNT],
+    /// It is short, gave way or has a stale target: one more usable node might have helped.
+    pub lacked_targets: bool,
     /// A node that the mirror lacks, or has wrong, might have made for a better result.
     pub needs_recheck: bool,
 }

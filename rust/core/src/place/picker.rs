@@ -105,7 +105,7 @@ impl Picker {
         let mut shape_counts = true;
         self.suspected.clear(0);
         for entry in RULE {
-            if suspects.take_if(|suspects| self.best.is_within(suspects)).is_some() {
+            if suspects.take_if(|suspects| !self.best.has_outside(suspects)).is_some() {
                 self.suspected.copy_from(&self.best);
             }
             match entry.test {

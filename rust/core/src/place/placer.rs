@@ -19,6 +19,9 @@ use super::safety_target::SafetyTarget;
 use super::screens::{Screen, Unfit};
 use crate::{Cluster, Level};
 
+/// Placements in a row that lack targets, after which the next is expected to.
+const STREAK: u32 = 4;
+
 /// A workspace for one placement at a time. An ordinary one allocates only to grow.
 ///
 /// Call [`place`](Self::place); or call [`begin`](Self::begin), and then [`learn`](Self::learn)
@@ -36,6 +39,8 @@ pub struct Placer {
     /// Grows with each round of probes that finds no good node. From 2 on, a pick is probed with
     /// spares, four times as many each round, so that scarce good nodes take few rounds.
     failures: u32,
+    /// How many placements in a row have lacked targets.
+    lacking_streak: u32,
     pipeline: Vec<Target>,
 }
 
@@ -48,6 +53,7 @@ impl Placer {
             target_needs_recheck: false,
             lookahead: Lookahead::default(),
             failures: 0,
+            lacking_streak: 0,
             pipeline: Vec::new(),
         }
     }
@@ -83,6 +89,10 @@ impl Placer {
         self.lookahead.reset();
         self.failures = 0;
         self.advance(scope);
+        // Each of those had to screen the suspects in the end, so this one saves the rounds before.
+        if self.lacking_streak >= STREAK {
+            self.plan.screen_suspects();
+        }
     }
 
     /// What the placer needs to know before it can go on. Empty when it is done.
@@ -114,11 +124,7 @@ impl Placer {
     pub fn resume(&mut self, cluster: &Cluster) {
         let plan = &mut self.plan;
         plan.cache.clear_questions();
-        let failed = plan.picks.iter().position(|pick| !plan.stands(pick));
-        if failed.is_some() {
-            plan.count_failures(cluster);
-        }
-        match failed {
+        match plan.picks.iter().position(|pick| !plan.stands(pick)) {
             Some(failed) if self.lookahead.is_on() => self.lookahead.drop_from(plan, failed),
             Some(failed) => {
                 let Candidate { node, storage, .. } = plan.picks[failed].candidate;
@@ -147,7 +153,7 @@ impl Placer {
     pub fn finish(&mut self, cluster: &Cluster) -> Outcome<'_> {
         let plan = &self.plan;
         pipeline::order(cluster, plan, &mut self.pipeline);
-        plan.picks.iter().for_each(|pick| plan.count_usage(cluster, pick));
+        plan.count_usage(cluster);
         if log::log_enabled!(log::Level::Debug) {
             explain::log(cluster, plan);
         }
@@ -157,9 +163,10 @@ impl Placer {
         } else {
             [false; Level::COUNT]
         };
-        let could_be_better = short || Line::Stale.is_in(faults) || gave_way.contains(&true);
-        let needs_recheck = could_be_better || self.target_needs_recheck;
-        Outcome { pipeline: &self.pipeline, short, gave_way, needs_recheck }
+        let lacked_targets = short || Line::Stale.is_in(faults) || gave_way.contains(&true);
+        self.lacking_streak = if lacked_targets { STREAK.min(self.lacking_streak + 1) } else { 0 };
+        let needs_recheck = lacked_targets || self.target_needs_recheck;
+        Outcome { pipeline: &self.pipeline, short, gave_way, lacked_targets, needs_recheck }
     }
 
     /// Why the last placement was short.

@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 
 use super::criteria::{CallScope, PickCriteria};
 use super::picker::{Candidate, Picker};
-use super::probes::{Known, ProbeCache, Trouble};
+use super::probes::{Known, Probe, ProbeCache, Trouble};
 use super::request::{Given, Hints, Request, Writer};
 use super::rule::{Line, Rank};
 use super::safety_target::SafetyTarget;
@@ -189,6 +189,15 @@ impl Plan {
         best
     }
 
+    /// Screens the suspects of the first pick's type, along with the probes of this round.
+    #[cold]
+    pub fn screen_suspects(&mut self) {
+        if let Some(&Probe { storage, .. }) = self.cache.probes.first() {
+            self.picker.suspected.copy_from(self.cache.suspects.of(storage));
+            self.cache.screen(&self.picker.suspected, storage);
+        }
+    }
+
     /// Whether the probes have left the pick's rank as it was.
     #[inline]
     pub fn stands(&self, pick: &Pick) -> bool {
@@ -197,20 +206,16 @@ impl Plan {
         self.cache.of(pick.candidate.node).is_no_worse(harmless, pick.candidate.storage)
     }
 
-    /// Adds a pick to the counts of usage.
+    /// Adds the picks to the counts of usage, and tells them of the nodes that were found unfit.
     #[inline]
-    pub fn count_usage(&self, cluster: &Cluster, pick: &Pick) {
-        let Candidate { node, storage, .. } = pick.candidate;
-        if let Some(usage) = cluster.usage(storage, self.chosen > 0) {
-            usage.count(node, cluster.sampler(storage));
+    pub fn count_usage(&self, cluster: &Cluster) {
+        for storage in (self.request.wanted.permitted() & cluster.types).iter() {
+            let Some(usage) = cluster.usage(storage, self.chosen > 0) else { continue };
+            self.cache.unfit_for(storage).for_each(|nodes| usage.mark_unfit(nodes));
+            let picked = self.picks.iter().map(|pick| pick.candidate);
+            let nodes = picked.filter(|pick| pick.storage == storage).map(|pick| pick.node);
+            usage.count(nodes, cluster.sampler(storage));
         }
-    }
-
-    /// Counts the draws that turned out worse as used. Otherwise a node that is full would look
-    /// underused, and be tried first by every call.
-    pub fn count_failures(&self, cluster: &Cluster) {
-        let failures = self.picks.iter().chain(&self.spares).filter(|pick| !self.stands(pick));
-        failures.for_each(|pick| self.count_usage(cluster, pick));
     }
 
     /// Replaces a dropped pick by a spare that stands, if there is one. Says whether there was, or

@@ -180,6 +180,7 @@ impl ProbeCache {
     #[inline]
     pub fn reset(&mut self, nodes: usize) {
         (self.written, self.nodes) = (0, nodes);
+        self.suspects.fit(nodes);
         self.clear_questions();
     }
 
@@ -206,6 +207,14 @@ impl ProbeCache {
     #[inline]
     pub fn nodes_with(&self, trouble: Trouble) -> Option<&NodeSet> {
         self.set(trouble as usize)
+    }
+
+    /// The sets of nodes that are known to be poor targets on this type, for any call.
+    #[inline]
+    pub fn unfit_for(&self, storage: StorageType) -> impl Iterator<Item = &NodeSet> {
+        let troubles = [Trouble::Gone, Trouble::Stale, Trouble::Slow, Trouble::Busy];
+        let sets = troubles.into_iter().map(|trouble| trouble as usize);
+        sets.chain([NO_ROOM + storage as usize]).filter_map(|index| self.set(index))
     }
 
     #[inline]
@@ -297,7 +306,7 @@ impl ProbeCache {
                 self.set_mut(set).set_word(screen.word(), nodes, true);
             }
         }
-        self.suspects.update(screen, unfit, self.nodes);
+        self.suspects.update(screen, unfit);
     }
 
     #[inline]

@@ -45,19 +45,30 @@ pub struct Unfit {
 
 /// For each storage type, the nodes that were unfit when they were last screened.
 #[derive(Debug, Default)]
-pub(super) struct Suspects([NodeSet; StorageType::COUNT]);
+pub(super) struct Suspects {
+    by_type: [NodeSet; StorageType::COUNT],
+    /// The size of the cluster that the ids are from.
+    nodes: usize,
+}
 
 impl Suspects {
+    /// Forgets them all if the cluster has another size, so that each id is some node's.
     #[inline]
-    pub fn of(&self, storage: StorageType) -> &NodeSet {
-        &self.0[storage as usize]
+    pub fn fit(&mut self, nodes: usize) {
+        if std::mem::replace(&mut self.nodes, nodes) != nodes {
+            self.by_type.iter_mut().for_each(|suspects| suspects.clear(nodes));
+        }
     }
 
-    /// Takes in an answer, on a cluster of this many nodes.
     #[inline]
-    pub fn update(&mut self, screen: Screen, unfit: Unfit, nodes: usize) {
-        let suspects = &mut self.0[screen.storage as usize];
-        suspects.resize(nodes);
+    pub fn of(&self, storage: StorageType) -> &NodeSet {
+        &self.by_type[storage as usize]
+    }
+
+    /// Takes in an answer.
+    #[inline]
+    pub fn update(&mut self, screen: Screen, unfit: Unfit) {
+        let suspects = &mut self.by_type[screen.storage as usize];
         suspects.set_word(screen.word(), screen.nodes, false);
         suspects.set_word(screen.word(), unfit.stale | unfit.full, true);
     }

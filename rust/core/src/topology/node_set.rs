@@ -20,12 +20,6 @@ impl NodeSet {
     #[inline]
     pub fn clear(&mut self, size: usize) {
         self.0.clear();
-        self.resize(size);
-    }
-
-    /// Sizes the set for a cluster of this many nodes, and keeps the members that fit.
-    #[inline]
-    pub fn resize(&mut self, size: usize) {
         self.0.resize(size.div_ceil(64), 0);
     }
 
@@ -147,23 +141,17 @@ impl NodeSet {
         std::iter::successors(self.next(0), |node| self.next(node.0 + 1))
     }
 
-    /// Whether every member is in `other`, which may be sized for another cluster.
-    #[inline]
-    pub fn is_within(&self, other: &Self) -> bool {
-        self.0.len() == other.0.len() && !self.has_outside(other)
-    }
-
     /// The bits of each 64 nodes.
     #[inline]
     pub fn words(&self) -> &[u64] {
         &self.0
     }
 
-    /// The members among the 64 nodes of one word.
+    /// Replaces the members by those of these words.
     #[inline]
-    pub fn in_word(&self, index: usize) -> impl Iterator<Item = NodeId> {
-        let words = std::iter::successors(Some(self.0[index]), |w| Some(w & w.wrapping_sub(1)));
-        words.take_while(|&w| w != 0).map(move |w| NodeId(64 * index as u32 + w.trailing_zeros()))
+    pub fn set_words(&mut self, words: impl Iterator<Item = u64>) {
+        self.0.clear();
+        self.0.extend(words);
     }
 
     /// The members, as ranges of consecutive ids.

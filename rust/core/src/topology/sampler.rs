@@ -88,11 +88,10 @@ impl WeightedSampler {
         interval.end - interval.start
     }
 
-    /// Each member with its part of the whole weight.
-    pub fn shares(&self) -> impl Iterator<Item = (NodeId, f32)> {
-        let unit = 1.0 / self.starts.last().map_or(1.0, |&total| total as f32);
-        let shares = self.starts.windows(2).map(move |ends| (ends[1] - ends[0]) as f32 * unit);
-        self.members.iter().copied().zip(shares)
+    /// Each member with its weight.
+    #[inline]
+    pub fn weights(&self) -> impl Iterator<Item = (NodeId, u64)> {
+        self.members.iter().copied().zip(self.starts.windows(2).map(|ends| ends[1] - ends[0]))
     }
 
     /// A node from an [`interval`](Self::interval) that is not empty.

@@ -17,15 +17,13 @@ pub struct Client {
 /// Gives records to DataNodes outside a cluster, so that they are judged by their own locations.
 /// Use one for all such nodes of a call: two of them may share a rack that the cluster lacks.
 #[derive(Debug)]
-pub struct UnmirroredNodes<'c> {
-    topology: &'c Topology,
+pub struct UnmirroredNodes {
     names: Names,
 }
 
-impl UnmirroredNodes<'_> {
-    /// The record of one such node.
-    pub fn record(&mut self, spec: &NodeSpec<'_>) -> NodeRecord {
-        let topology = self.topology;
+impl UnmirroredNodes {
+    /// The record of one such node. The topology is the one that this set came from.
+    pub fn record(&mut self, topology: &Topology, spec: &NodeSpec<'_>) -> NodeRecord {
         let host_at = |address| topology.names.find(topology.columns.column(Level::Host), address);
         let by_address = || Some(spec.address).filter(|&address| host_at(Some(address)).is_some());
         let host = topology.mapped(spec).and_then(|entry| entry.host).or_else(by_address);
@@ -41,13 +39,13 @@ impl UnmirroredNodes<'_> {
 
 impl Topology {
     /// Starts a set of nodes that are not this cluster's.
-    pub fn unmirrored(&self) -> UnmirroredNodes<'_> {
-        UnmirroredNodes { topology: self, names: Names::starting_at(self.names.end()) }
+    pub fn unmirrored(&self) -> UnmirroredNodes {
+        UnmirroredNodes { names: Names::starting_at(self.names.end()) }
     }
 
     /// Finds a client's host in the host map or its location, and its rack.
     pub fn locate(&self, client: &NodeSpec<'_>) -> Client {
-        let record = self.unmirrored().record(client);
+        let record = self.unmirrored().record(self, client);
         let node_in = |level| {
             let span = self.spans.get(record.domain(self.columns.column(level)).index())?;
             Some(NodeId(span.start))

@@ -136,7 +136,8 @@ impl World {
         let cluster = self.cluster.successor(&self.specs());
         self.ids = cluster.nodes().sorted_by_key(|&id| cluster.source(id)).collect();
         let mut unmirrored = cluster.unmirrored();
-        let outside = (self.ids.len()..self.nodes.len()).map(|n| unmirrored.record(&self.spec(n)));
+        let outside =
+            (self.ids.len()..self.nodes.len()).map(|n| unmirrored.record(&cluster, &self.spec(n)));
         self.records = self.ids.iter().map(|&id| *cluster.record(id)).chain(outside).collect();
         self.cluster = cluster;
     }

@@ -25,12 +25,14 @@ pub const REPLY_COUNT: i64 = 0xF_FFFF;
 /// The list holds probes, not targets.
 pub const REPLY_PROBES: i64 = 0x10_0000;
 pub const REPLY_NEEDS_RECHECK: i64 = 0x20_0000;
+/// With that: it is the targets that could be better, and not just the standard that they met.
+pub const REPLY_LACKED_TARGETS: i64 = 0x100_0000;
 /// `SHORT_CAUSE` says why.
 pub const REPLY_SHORT: i64 = 0x40_0000;
 /// With `REPLY_PROBES`: `SCREENS` screens follow the probes.
 pub const REPLY_SCREENS: i64 = 0x80_0000;
 /// Where the bits start that say at which levels safety gave way.
-pub const REPLY_GAVE_WAY_SHIFT: usize = 24;
+pub const REPLY_GAVE_WAY_SHIFT: usize = 25;
 
 // The words of every call.
 pub const SHAPE: usize = 0;
@@ -46,8 +48,8 @@ pub const SHAPE_RACK_AWARE: i64 = 0;
 pub const SHAPE_HOST_AWARE: i64 = 1;
 pub const SHAPE_ERASURE_CODED: i64 = 2;
 pub const TYPE_BITS: usize = 10;
-/// In place of a node or an index. Ids from the mirror's size up are the nodes that the
-/// call has introduced.
+/// In place of a node or an index. Ids from the mirror's size up are the nodes that
+/// `INTRODUCE` has added.
 pub const NONE: i64 = -1;
 
 // The words of `CHOOSE`.

@@ -10,14 +10,16 @@ pub const FETCH_LOG: i64 = 10;
 /// Back: the id of a snapshot without nodes, 1 if its weights follow free space, the number of
 /// hosts in the map, and a list of the keys that take named values, with those values.
 pub const CONFIGURE: i64 = 11;
-/// A list of nodes, for the settings of the named snapshot. Back: the new snapshot's id, its bytes,
-/// the number of unmapped nodes, and for each node id its place in the list.
+/// A list of nodes, for the snapshot that follows the named one. Back: its bytes, the number of
+/// unmapped nodes, for each node id its place in the list, and last the new snapshot's id.
 pub const BUILD: i64 = 12;
+/// The same, for a snapshot of a few nodes that shares only the settings and the host map.
+pub const EXCERPT: i64 = 8;
 /// Frees the named snapshot, once no call is using it.
 pub const RETIRE: i64 = 13;
 /// One node. Back: a `CLIENT` word.
 pub const LOCATE: i64 = 14;
-/// A list of nodes: the unmirrored ones of this thread's next call.
+/// A list of nodes that the named snapshot lacks. Back: the first of the ids that they get.
 pub const INTRODUCE: i64 = 15;
 /// Back: why this thread's last `CHOOSE` was short.
 pub const SHORTAGE: i64 = 16;

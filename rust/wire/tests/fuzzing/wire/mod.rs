@@ -61,7 +61,9 @@ impl Java<'_> {
             24 => {
                 let count = self.dice.below(4);
                 let message = self.dice.nodes(count);
-                self.unmirrored = self.send(INTRODUCE, message).map_or(0, |_| count);
+                if let Some(reply) = self.send(INTRODUCE, message) {
+                    self.unmirrored = Reader(&reply).number().unwrap() + count - self.nodes;
+                }
             }
             25 => {
                 let index = self.dice.below(48);
@@ -100,11 +102,13 @@ impl Java<'_> {
         }
         let count = self.dice.below(48);
         let message = self.dice.nodes(count);
-        if let Some(reply) = self.send(BUILD, message) {
+        let kind = self.dice.pick(&[BUILD, BUILD, EXCERPT]);
+        if let Some(reply) = self.send(kind, message) {
             let words: Vec<_> =
                 reply.as_chunks().0.iter().copied().map(i64::from_be_bytes).collect();
-            let mut places = words[3..].to_vec();
-            (self.mirror, self.nodes, self.unmirrored) = (words[0], places.len() as i64, 0);
+            let (&id, places) = words[2..].split_last().unwrap();
+            let mut places = places.to_vec();
+            (self.mirror, self.nodes, self.unmirrored) = (id, places.len() as i64, 0);
             places.sort_unstable();
             assert!(places.into_iter().eq(0..self.nodes), "each node has one id");
         }
@@ -124,8 +128,10 @@ impl Java<'_> {
         let message = self.dice.damage(message);
         let outcome = answer(kind, self.mirror, &message, Some(&mut self.context));
         let reply = self.note(kind, outcome)?.0;
-        if [CONFIGURE, BUILD].contains(&kind) {
-            self.opened.push(Reader(&reply).number().unwrap());
+        match kind {
+            CONFIGURE => self.opened.push(Reader(&reply).number().unwrap()),
+            BUILD | EXCERPT => self.opened.push(i64::from_be_bytes(*reply.last_chunk().unwrap())),
+            _ => {}
         }
         Some(reply)
     }
