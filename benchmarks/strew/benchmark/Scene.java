@@ -40,7 +40,9 @@ enum Scene {
   /** Two large racks and one a tenth of their size, and a host map. */
   SMALL_RACK,
   /** Five upgrade domains, and a host map. */
-  UPGRADE_DOMAINS;
+  UPGRADE_DOMAINS,
+  /** Only two, and a host map. */
+  TWO_DOMAINS;
 
   private static final int DISKS = 12;
 
@@ -67,7 +69,7 @@ enum Scene {
     Policy policy = call == Call.HOST_AWARE ? Policy.HOST_AWARE : Policy.RACK_AWARE;
     conf.set(Setup.REPLICATED_KEY, policy.className());
     conf.set(Setup.STRIPED_KEY, Policy.ERASURE_CODED);
-    if (Arrays.asList(HOST_MAP, ZONES, SMALL_RACK, UPGRADE_DOMAINS).contains(this)) {
+    if (Arrays.asList(HOST_MAP, ZONES, SMALL_RACK, UPGRADE_DOMAINS, TWO_DOMAINS).contains(this)) {
       conf.set("strew.host-map.file", cluster.hostMap().toString());
     }
     conf.set(
@@ -89,13 +91,14 @@ enum Scene {
     } else if (this == ONE_RACK || this == SMALL_RACK) {
       rackSize = rack -> this == ONE_RACK ? nodes : nodes * 10 / 21 + 1;
     }
+    int domains = this == UPGRADE_DOMAINS ? 5 : this == TWO_DOMAINS ? 2 : 0;
     Layout layout = new Layout();
     for (int rack = 0; layout.size() < nodes; rack++) {
       int size = Math.min(rackSize.applyAsInt(rack), nodes - layout.size());
       for (int i = 0; i < size; i++) {
         Vm vm = layout.add("rack" + rack, "host" + rack + "-" + i / (nodes < 100 ? 2 : 4));
         vm.zone(this == ZONES ? "zone" + rack % 3 : null);
-        vm.upgradeDomain(this == UPGRADE_DOMAINS ? "domain" + i / 4 % 5 : null);
+        vm.upgradeDomain(domains > 0 ? "domain" + i / 4 % domains : null);
         StorageType[] disks = new StorageType[DISKS];
         Arrays.fill(disks, DISK);
         disks[0] = vm.number() % 10 == 0 ? SSD : DISK;

@@ -33,8 +33,8 @@ public final class Upkeep {
 
   /** Runs the benchmark. */
   public static void main(String[] args) throws IOException {
-    // With a small rack, the first call on each new mirror also computes the share limits.
-    for (Scene scene : new Scene[] {Scene.HOST_MAP, Scene.SMALL_RACK}) {
+    // A small rack needs share limits. With two upgrade domains, a third could improve any block.
+    for (Scene scene : new Scene[] {Scene.HOST_MAP, Scene.SMALL_RACK, Scene.TWO_DOMAINS}) {
       measure(scene, false);
       measure(scene, true);
     }
@@ -47,6 +47,7 @@ public final class Upkeep {
     System.out.println(scene + (strew ? ", Strew" : ", stock"));
     try (PaperCluster cluster = PaperCluster.empty(scene.layout(NODES), setup)) {
       registration(cluster);
+      cluster.refreshNodes();
       Inputs inputs = new Inputs(cluster);
       cluster.keepBeating();
       for (int i = 0; i < 20; i++) {
@@ -116,12 +117,13 @@ public final class Upkeep {
     Arrays.sort(nanos);
     print(
         "at %,d new blocks and %d node changes a second: median %.1f us, p99.9 %.1f us, p99.99 %.0f"
-            + " us",
+            + " us, %d over 1 ms",
         CALLS_A_SECOND,
         CHANGES_A_SECOND,
         nanos[nanos.length / 2] / 1e3,
         nanos[nanos.length - nanos.length / 1000] / 1e3,
-        nanos[nanos.length - nanos.length / 10_000] / 1e3);
+        nanos[nanos.length - nanos.length / 10_000] / 1e3,
+        Arrays.stream(nanos).filter(each -> each > 1_000_000).count());
   }
 
   private static void memory() throws IOException {
@@ -146,9 +148,10 @@ public final class Upkeep {
     return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
-  /** Even steps take a node away, and odd ones bring it back. */
+  /** Even steps take a node away, and odd ones bring back the one that left a second before. */
   private static void change(PaperCluster cluster, int step) {
-    Vm vm = cluster.vm(step / 2 * 37 % NODES);
+    int turn = step / 2 + (step % 2 == 0 ? CHANGES_A_SECOND / 2 : 0);
+    Vm vm = cluster.vm(turn * 37 % NODES);
     if (step % 2 == 0) {
       cluster.kill(singletonList(vm));
     } else {

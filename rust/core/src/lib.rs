@@ -22,5 +22,6 @@ pub use check::*;
 pub use cluster::*;
 pub use place::*;
 pub use repair::*;
+pub use safety::{Help, Recheck};
 pub use settings::*;
 pub use storage::*;

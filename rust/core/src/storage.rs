@@ -107,8 +107,9 @@ impl TypeSet {
         TABLE[self.index()]
     }
 
+    /// A bit for each type, by its place in the enum.
     #[inline]
-    pub(crate) fn index(self) -> usize {
+    pub fn index(self) -> usize {
         usize::from(self.0) % Self::COUNT
     }
 }

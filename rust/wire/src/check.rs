@@ -5,7 +5,7 @@ use strew_core::{Checker, NodeRecord, Redundancy, Replica, Shape, Surplus};
 use crate::Fault;
 use crate::faults::{self, Stage};
 use crate::layout::*;
-use crate::words::{self, Header, NodeResolver, amount, count, take, when};
+use crate::words::{self, Header, NodeResolver, amount, count, take};
 
 #[derive(Debug, Default)]
 pub(crate) struct CheckCalls {
@@ -61,7 +61,7 @@ impl CheckCalls {
         let trimmed = self.checker.trim(resolver.cluster, &surplus);
         list.iter_mut().zip(trimmed.deleted).for_each(|(slot, &index)| *slot = index as i64);
         faults::reach(Stage::Trimmed);
-        Ok(trimmed.deleted.len() as i64 | when(trimmed.needs_recheck, REPLY_NEEDS_RECHECK))
+        Ok(trimmed.deleted.len() as i64 | words::recheck(trimmed.recheck))
     }
 
     pub fn is_movable(

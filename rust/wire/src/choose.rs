@@ -145,8 +145,7 @@ impl ChooseCall {
         let gave_way =
             outcome.gave_way.iter().rev().fold(0, |bits, &did| bits << 1 | i64::from(did));
         let reply = slots.len() as i64
-            | when(outcome.needs_recheck, REPLY_NEEDS_RECHECK)
-            | when(outcome.lacked_targets, REPLY_LACKED_TARGETS)
+            | words::recheck(outcome.recheck)
             | when(outcome.short, REPLY_SHORT)
             | gave_way << REPLY_GAVE_WAY_SHIFT;
         if outcome.short {

@@ -35,5 +35,6 @@ const _: () = {
     assert!(Cause::Gone as i64 == CAUSE_GONE);
     assert!(Cause::Excluded as i64 == CAUSE_EXCLUDED);
     assert!(Cause::Holder as i64 == CAUSE_TOO_FEW_NODES);
+    assert!(REPLY_TYPES == (1 << StorageType::COUNT) - 1);
     assert!(StorageType::COUNT * TYPE_BITS < i64::BITS as usize);
 };

@@ -12,6 +12,9 @@ use strew_core::{Cluster, NodeRecord, NodeSpec, UnmirroredNodes};
 use crate::Fault;
 
 static SNAPSHOTS: RwLock<BTreeMap<i64, Arc<Snapshot>>> = RwLock::new(BTreeMap::new());
+/// Those that some thread still held when they were retired. Freeing one takes as long as a few
+/// hundred calls, so it is left to the next thread that retires one.
+static RETIRED: Mutex<Vec<Arc<Snapshot>>> = Mutex::new(Vec::new());
 static NEXT_ID: AtomicI64 = AtomicI64::new(1);
 
 /// A cluster, and the other nodes that calls on it have named. Their ids follow the cluster's.
@@ -54,8 +57,9 @@ pub(crate) fn add(cluster: Cluster) -> i64 {
 
 pub(crate) fn remove(id: i64) {
     let removed = SNAPSHOTS.write().unwrap_or_else(PoisonError::into_inner).remove(&id);
-    // Freeing a large cluster takes a while, so it comes after the lock's release.
-    drop(removed);
+    let mut retired = RETIRED.lock().unwrap_or_else(PoisonError::into_inner);
+    retired.extend(removed);
+    retired.retain(|snapshot| Arc::strong_count(snapshot) > 1);
 }
 
 #[cold]

@@ -1,6 +1,8 @@
 //! A call's buffer, and the values in its words.
 
-use strew_core::{Cluster, NodeId, NodeRecord, Replica, Shape, StorageType, TypeCounts};
+use strew_core::{
+    Cluster, Help, NodeId, NodeRecord, Recheck, Replica, Shape, StorageType, TypeCounts,
+};
 
 use crate::Fault;
 use crate::layout::*;
@@ -108,6 +110,17 @@ pub(crate) fn amount(word: i64) -> u64 {
 #[inline]
 pub(crate) fn when(condition: bool, bits: i64) -> i64 {
     i64::from(condition) * bits
+}
+
+/// The bits of a reply that ask for a recheck.
+#[inline]
+pub(crate) fn recheck(recheck: Option<Recheck>) -> i64 {
+    recheck.map_or(0, |Recheck { types, help }| {
+        REPLY_NEEDS_RECHECK
+            | when(help == Help::Target, REPLY_LACKED_TARGETS)
+            | when(help == Help::UpgradeDomain, REPLY_NEEDS_UPGRADE_DOMAIN)
+            | (types.index() as i64) << REPLY_TYPES_SHIFT
+    })
 }
 
 /// A node with a storage type, or with `TARGET_CHOSEN`.

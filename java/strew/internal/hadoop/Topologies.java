@@ -1,6 +1,7 @@
 package strew.internal.hadoop;
 
 import java.lang.invoke.MethodHandle;
+import java.util.List;
 import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.net.Node;
 
@@ -12,6 +13,7 @@ public final class Topologies {
 
   private static final Class<?> INNER_NODE_TYPE = Internals.type(INNER_NODE).get();
   private static final MethodHandle LEAVES = Internals.required(INNER_NODE + "#getNumOfLeaves");
+  private static final MethodHandle CHILDREN = Internals.required(INNER_NODE + "#getChildren");
 
   private Topologies() {}
 
@@ -27,6 +29,12 @@ public final class Topologies {
   /** Whether this is a part of a network location, such as a rack, and not a machine. */
   public static boolean isInner(Node node) {
     return INNER_NODE_TYPE.isInstance(node);
+  }
+
+  /** An inner node's own list of children, which may be read only under the topology's lock. */
+  @SuppressWarnings("unchecked")
+  static List<Node> childrenOf(Node inner) {
+    return (List<Node>) Internals.call(CHILDREN, inner);
   }
 
   /** The number of machines under an inner node. */

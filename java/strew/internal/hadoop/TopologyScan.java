@@ -1,10 +1,12 @@
 package strew.internal.hadoop;
 
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.function.BiConsumer;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.net.Node;
@@ -15,28 +17,64 @@ public final class TopologyScan {
   public final List<DatanodeInfo> nodes = new ArrayList<>();
 
   private final NetworkTopology topology;
+  private final Lock lock;
+  private final Map<Node, Object[]> byRack = new IdentityHashMap<>();
   private final int racks;
   private final int racksInService;
-
-  /** As walked, not as Hadoop counted: a node missed while it moved must show as a difference. */
   private final int leaves;
 
   /** The deepest part of the location that all nodes share, or null. */
-  private Node shared;
+  private final Node shared;
 
-  /** Walks the topology. */
-  public TopologyScan(NetworkTopology topology) {
+  /** Walks the topology, under its read lock. */
+  public TopologyScan(NetworkTopology topology, Lock lock) {
     this.topology = topology;
-    racks = topology.getNumOfRacks();
-    racksInService = Topologies.racksInService(topology);
-    Set<Node> seen = Collections.newSetFromMap(new IdentityHashMap<>(topology.getNumOfLeaves()));
-    walk(NodeBase.ROOT, true, seen);
-    leaves = seen.size();
+    this.lock = lock;
+    List<Object[]> inOrder = new ArrayList<>();
+    lock.lock();
+    try {
+      racks = topology.getNumOfRacks();
+      racksInService = Topologies.racksInService(topology);
+      leaves = topology.getNumOfLeaves();
+      shared =
+          walk(
+              topology.getNode(NodeBase.ROOT),
+              (rack, members) -> {
+                byRack.put(rack, members);
+                inOrder.add(members);
+              });
+    } finally {
+      lock.unlock();
+    }
+    inOrder.forEach(members -> addDataNodes(members, 0, nodes));
   }
 
   /** A topology without nodes, for a caller that has none. */
   public static NetworkTopology emptyTopology() {
     return new NetworkTopology();
+  }
+
+  /**
+   * Every node that has joined or moved since this scan, and some others, without reading them all.
+   * A node that joins goes to the end of its rack's list. So where a list is as it was, only its
+   * last few nodes can have left and come back.
+   *
+   * @param most how many nodes can have joined
+   */
+  public List<DatanodeInfo> mayHaveJoined(long most) {
+    List<DatanodeInfo> found = new ArrayList<>();
+    lock.lock();
+    try {
+      walk(
+          topology.getNode(NodeBase.ROOT),
+          (rack, members) -> {
+            boolean same = Arrays.equals(members, byRack.get(rack));
+            addDataNodes(members, same ? (int) Math.max(0, members.length - most) : 0, found);
+          });
+    } finally {
+      lock.unlock();
+    }
+    return found;
   }
 
   /** Whether all the counts are as they were. */
@@ -51,22 +89,24 @@ public final class TopologyScan {
         && (shared == null || Topologies.leavesUnder(shared) == topology.getNumOfLeaves());
   }
 
-  // Unlike getLeaves, getDatanodesInRack takes the topology's lock, and works for any inner node.
-  private void walk(String path, boolean allShareIt, Set<Node> seen) {
-    List<Node> children = topology.getDatanodesInRack(path);
-    // Before Hadoop 3.4, this is the answer for a rack that has just lost its last node.
-    if (children == null) {
-      return;
+  /** Visits each rack. Returns the deepest inner node below this one that has them all, or null. */
+  private static Node walk(Node inner, BiConsumer<Node, Object[]> visit) {
+    List<Node> children = Topologies.childrenOf(inner);
+    if (children.isEmpty() || !Topologies.isInner(children.get(0))) {
+      visit.accept(inner, children.toArray());
+      return null;
     }
+    Node below = null;
     for (Node child : children) {
-      if (Topologies.isInner(child)) {
-        boolean only = allShareIt && children.size() == 1;
-        if (only) {
-          shared = child;
-        }
-        walk(NodeBase.getPath(child), only, seen);
-      } else if (seen.add(child) && child instanceof DatanodeInfo) {
-        nodes.add((DatanodeInfo) child);
+      below = walk(child, visit);
+    }
+    return children.size() > 1 ? null : below == null ? children.get(0) : below;
+  }
+
+  private static void addDataNodes(Object[] members, int from, List<DatanodeInfo> nodes) {
+    for (int i = from; i < members.length; i++) {
+      if (members[i] instanceof DatanodeInfo) {
+        nodes.add((DatanodeInfo) members[i]);
       }
     }
   }

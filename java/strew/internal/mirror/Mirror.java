@@ -3,6 +3,8 @@ package strew.internal.mirror;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.conf.Configuration;
@@ -13,6 +15,7 @@ import strew.internal.hadoop.SetupException;
 import strew.internal.hadoop.TopologyChanges;
 import strew.internal.hadoop.TopologyScan;
 import strew.internal.metrics.Counter;
+import strew.internal.metrics.Fallbacks;
 
 /**
  * Keeps Rust's copy of one topology up to date, under one configuration. The two policies that
@@ -24,6 +27,9 @@ import strew.internal.metrics.Counter;
 public final class Mirror {
   /** While nodes change faster than snapshots are built, a call settles for the last of these. */
   public static final int ATTEMPTS = 4;
+
+  /** After an early rebuild the timer rests this many times as long, which bounds its load. */
+  private static final int REST_FACTOR = 4;
 
   public final AtomicReference<Snapshot> current = new AtomicReference<>();
 
@@ -37,6 +43,12 @@ public final class Mirror {
 
   /** Null unless this is the Mover's mirror, whose nodes do not say what storages they have. */
   private final Map<String, NodeStorages> moverStorages;
+
+  /** Set from a call's request to the timer until the timer has rested after it. */
+  private final AtomicBoolean catchingUp = new AtomicBoolean();
+
+  /** The topology's count of changes when the timer last did that. */
+  private volatile long caughtUpWith;
 
   /** Builds that have failed in a row. */
   private final AtomicInteger failures = new AtomicInteger();
@@ -62,6 +74,9 @@ public final class Mirror {
     for (int attempt = 0; attempt < ATTEMPTS && !snapshot.countsHold(); attempt++) {
       snapshot = rebuild(snapshot);
     }
+    if (caughtUpWith != changes.count() && !catchingUp.get()) {
+      catchUpSoon();
+    }
     return snapshot;
   }
 
@@ -69,21 +84,15 @@ public final class Mirror {
    * For a result that a node unknown to the snapshot could improve: the same snapshot if there is
    * no such node, else a newer one.
    *
-   * <p>On some clusters that is every result. So a large cluster's nodes are all checked only if
-   * one has joined, left, moved or become usable since they last were. That leaves two changes to
-   * the timer: a working node's new storage type, and a new upgrade domain for nodes that no call
-   * meets.
+   * <p>On a large cluster two changes are left to the timer: a working node's new storage type, and
+   * a new upgrade domain for nodes that no call meets.
    *
-   * @param lackedTargets whether a node that is back from maintenance could improve it too
+   * @param reply Rust's reply, which says what kind of node would help
    */
-  public Snapshot recheck(Snapshot seen, boolean lackedTargets) {
-    boolean unchanged =
-        seen.size() > Snapshot.SMALL_CLUSTER
-            && seen.checkedAt == changes.count()
-            && seen.noNodeHasBegunToCount()
-            && (!lackedTargets || seen.noNodeHasLeftMaintenance())
-            && current.get() == seen;
-    return unchanged ? seen : checkAllNodes(seen);
+  public Snapshot recheck(Snapshot seen, long reply) {
+    boolean stands =
+        seen.size() > Snapshot.SMALL_CLUSTER && !seen.late.couldImprove(reply, changes.count());
+    return stands ? seen : checkAllNodes(seen);
   }
 
   /** The same snapshot if every node is as it says, else a newer one. */
@@ -159,6 +168,29 @@ public final class Mirror {
     } while (!replace(seen, build(config.id, config, seen)));
   }
 
+  /** Has the timer mirror new nodes early, before a call that needs one has to wait for a build. */
+  private void catchUpSoon() {
+    if (catchingUp.compareAndSet(false, true)) {
+      Mirrors.TIMER.execute(this::catchUp);
+    }
+  }
+
+  private void catchUp() {
+    long start = System.nanoTime();
+    try {
+      caughtUpWith = changes.count();
+      Snapshot seen = current.get();
+      if (seen.late.arrivalsAt(caughtUpWith).length > 0) {
+        rebuild(seen);
+      }
+    } catch (Throwable fault) {
+      Fallbacks.log("looking over the mirror; it tries again shortly", fault);
+    } finally {
+      long rest = REST_FACTOR * (System.nanoTime() - start);
+      Mirrors.TIMER.schedule(() -> catchingUp.set(false), rest, TimeUnit.NANOSECONDS);
+    }
+  }
+
   private boolean isCurrent(Snapshot seen) {
     long count = changes.count();
     if (!seen.allNodesAreCurrent()) {
@@ -186,7 +218,7 @@ public final class Mirror {
 
   private Snapshot build(long base, StrewConfig config, Snapshot before) {
     long count = changes.count();
-    TopologyScan scan = new TopologyScan(topology);
+    TopologyScan scan = new TopologyScan(topology, changes.readLock());
     List<MirroredNode> nodes =
         Snapshot.read(scan, before, isForMover() ? moverStorages : Collections.emptyMap());
     Snapshot snapshot = new Snapshot(base, config, scan, nodes, before);

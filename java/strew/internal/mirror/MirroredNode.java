@@ -22,10 +22,10 @@ public final class MirroredNode {
   final String endpoint;
 
   final String location;
+  final String upgradeDomain;
   final DataNodes.AdminState state;
 
   private final String name;
-  private final String upgradeDomain;
   private final NodeStorages mirrored;
 
   /** Any thread may replace it. Readings are immutable, and a lost write costs one more. */
@@ -118,6 +118,20 @@ public final class MirroredNode {
     return matches(given)
         && DataNodes.adminState(given) == state
         && (given == node ? disks().hasTypesOf(mirrored) : !(given instanceof DatanodeDescriptor));
+  }
+
+  static boolean allCurrent(MirroredNode[] entries) {
+    for (MirroredNode entry : entries) {
+      if (!entry.isCurrent()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** A bit for each storage type that Rust has for it. */
+  int types() {
+    return mirrored.types;
   }
 
   /** Whether it had joined, but had reported no working storage. */

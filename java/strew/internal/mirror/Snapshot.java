@@ -58,10 +58,9 @@ public final class Snapshot {
   /** The topology's count of changes when every node was last found to be current. */
   volatile long checkedAt = -1;
 
+  final LateNodes late;
+
   private final MirroredNode[] nodesById;
-  private final MirroredNode[] withoutStorage;
-  private final DatanodeInfo[] decommissioning;
-  private final DatanodeInfo[] inMaintenance;
   private final IdentityHashMap<Node, MirroredNode> byIdentity;
 
   /** Clients and fsck pass copies. */
@@ -87,9 +86,7 @@ public final class Snapshot {
     boolean sameLayout = before != null && before.config == config && before.hasLayoutOf(nodes);
     layoutVersion = sameLayout ? before.layoutVersion : LAYOUT_VERSIONS.incrementAndGet();
     nodesById = new MirroredNode[nodes.size()];
-    withoutStorage = nodes.stream().filter(MirroredNode::hadNoStorage).toArray(MirroredNode[]::new);
-    decommissioning = thatWere(DataNodes.AdminState.DECOMMISSIONING, nodes);
-    inMaintenance = thatWere(DataNodes.AdminState.MAINTENANCE, nodes);
+    late = new LateNodes(this, nodes);
     // Sparse, so that most lookups take one step.
     byIdentity = new IdentityHashMap<>(4 * nodesById.length);
     byEquality = new HashMap<>(2 * nodesById.length);
@@ -213,21 +210,17 @@ public final class Snapshot {
   boolean countsHold() {
     return nodesById.length > SMALL_CLUSTER
         ? scan.holdsButForNodes()
-        : scan.holds() && allCurrent(withoutStorage);
+        : scan.holds() && !late.someHaveReported();
   }
 
   boolean allNodesAreCurrent() {
-    return scan.holds() && allCurrent(nodesById);
+    return scan.holds() && MirroredNode.allCurrent(nodesById);
   }
 
-  /** Whether every node that did not count towards Safe still does not. */
-  boolean noNodeHasBegunToCount() {
-    return allStay(DataNodes.AdminState.DECOMMISSIONING, decommissioning)
-        && allCurrent(withoutStorage);
-  }
-
-  boolean noNodeHasLeftMaintenance() {
-    return allStay(DataNodes.AdminState.MAINTENANCE, inMaintenance);
+  /** Whether this very record is mirrored, in the place where it now is. */
+  boolean has(DatanodeInfo node) {
+    MirroredNode entry = byIdentity.get(node);
+    return entry != null && entry.isInPlace();
   }
 
   boolean weightsHaveDrifted() {
@@ -244,31 +237,6 @@ public final class Snapshot {
     boolean hashable =
         node instanceof DatanodeInfo && ((DatanodeInfo) node).getDatanodeUuid() != null;
     return hashable ? byEquality.get(node) : null;
-  }
-
-  private static DatanodeInfo[] thatWere(DataNodes.AdminState state, List<MirroredNode> entries) {
-    return entries.stream()
-        .filter(entry -> entry.state == state)
-        .map(entry -> entry.node)
-        .toArray(DatanodeInfo[]::new);
-  }
-
-  private static boolean allStay(DataNodes.AdminState state, DatanodeInfo[] nodes) {
-    for (DatanodeInfo node : nodes) {
-      if (DataNodes.adminState(node) != state) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static boolean allCurrent(MirroredNode[] entries) {
-    for (MirroredNode entry : entries) {
-      if (!entry.isCurrent()) {
-        return false;
-      }
-    }
-    return true;
   }
 
   /** A client's place, and the location for which it was worked out. */

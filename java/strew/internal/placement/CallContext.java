@@ -26,7 +26,7 @@ public final class CallContext {
   public final Stopwatch moveTimer =
       new Stopwatch(Counter.MOVE_CALLS, Counter.MOVE_SAMPLES, Counter.MOVE_SAMPLED_NANOS);
 
-  /** Whether a node that this call probed is no longer where the snapshot has it. */
+  /** Whether a node that this call probed is in the topology, but not where the snapshot has it. */
   boolean probedOutdatedNode;
 
   /** Differs from thread to thread, however many start at once. */

@@ -144,9 +144,11 @@ public final class Checker {
       } catch (Native.Retired e) {
         continue;
       }
-      boolean needsRecheck =
-          (reply & Wire.REPLY_NEEDS_RECHECK) != 0 || context.sawNewUpgradeDomain();
-      boolean sure = !needsRecheck || mirror.recheck(snapshot, false) == snapshot;
+      boolean sure =
+          context.sawNewUpgradeDomain()
+              ? mirror.checkAllNodes(snapshot) == snapshot
+              : (reply & Wire.REPLY_NEEDS_RECHECK) == 0
+                  || mirror.recheck(snapshot, reply) == snapshot;
       if (sure || attempt >= Mirror.ATTEMPTS) {
         int count = sure ? (int) reply & Wire.REPLY_COUNT : 0;
         List<DatanodeStorageInfo> deleted = new ArrayList<>(count);

@@ -12,6 +12,9 @@ import strew.internal.mirror.Snapshot;
 
 /** Asks Rust whether the Balancer or the Mover may move a replica. */
 public final class MoveChecker {
+  private static final long ANY_NODE_HELPS =
+      Wire.REPLY_LACKED_TARGETS | (long) Wire.REPLY_TYPES << Wire.REPLY_TYPES_SHIFT;
+
   private final int shape;
   private final Mirror mirror;
 
@@ -30,7 +33,7 @@ public final class MoveChecker {
       Snapshot snapshot = mirror.checkCounts();
       if (mirror.isForMover()) {
         // The answer depends on what other nodes could take the replica.
-        snapshot = mirror.recheck(snapshot, true);
+        snapshot = mirror.recheck(snapshot, ANY_NODE_HELPS);
       }
       try {
         write(holders, source, target, snapshot, context);

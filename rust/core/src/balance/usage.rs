@@ -53,6 +53,19 @@ struct Total {
     due: f32,
 }
 
+impl Total {
+    /// How many times its due it has got beyond what chance explains; zero if not even once.
+    #[inline]
+    fn multiple(self) -> f32 {
+        let Self { got, due } = self;
+        // Most nodes are within their due, and this finds that without a square root.
+        if (got - due) * (got - due).abs() <= DEVIATIONS * DEVIATIONS * got {
+            return 0.0;
+        }
+        ((got - DEVIATIONS * got.sqrt()) / due).min(MOST)
+    }
+}
+
 /// What is known of 64 nodes, most of it with a bit for each.
 #[derive(Debug, Default)]
 struct Group {
@@ -163,8 +176,7 @@ impl Usage {
                 if total.got.max(total.due) > MEMORY {
                     *total = Total { got: total.got / 2.0, due: total.due / 2.0 };
                 }
-                let beyond_chance = total.got - DEVIATIONS * total.got.sqrt();
-                let multiple = (beyond_chance / total.due.max(f32::EPSILON)).min(MOST);
+                let multiple = total.multiple();
                 slot.set(multiple);
                 over_share |= u64::from(multiple > OVER_SHARE) << bit;
                 largest = largest.max(multiple);

@@ -53,6 +53,19 @@ impl PossibleTypes {
         Self(holders.into_iter().fold(u64::MAX, |sets, record| sets & record.types.sets_met()))
     }
 
+    #[inline]
+    fn sets(self, cluster: &Cluster) -> impl Iterator<Item = TypeSet> {
+        cluster.confinements.iter().copied().filter(move |types| self.0 >> types.index() & 1 != 0)
+    }
+
+    /// The types of the sets that hold no smaller one. Those sets are the most lenient.
+    fn narrowest(self, cluster: &Cluster) -> TypeSet {
+        let holds_smaller =
+            |set| self.sets(cluster).any(|other| other != set && other & set == other);
+        let smallest = self.sets(cluster).filter(|&set| !holds_smaller(set));
+        smallest.reduce(|a, b| a | b).unwrap_or(TypeSet::ALL)
+    }
+
     /// The least that `measure` finds among the nodes of each possible set. Hadoop does not tell
     /// these calls the storage policy, and a demand that it cannot meet would never end.
     #[inline]
@@ -63,7 +76,7 @@ impl PossibleTypes {
         passes: impl Fn(&T) -> bool,
     ) -> T {
         let mut least: Option<T> = None;
-        for &types in cluster.confinements.iter().filter(|types| self.0 >> types.index() & 1 != 0) {
+        for types in self.sets(cluster) {
             let found = measure(cluster.eligible(types));
             if passes(&found) {
                 return found;

@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use super::verify::locations_available;
 use super::{Checker, PossibleTypes, Redundancy, Risk, describe};
 use crate::safety::{DomainCounts, MinDomains, Search, best_goal};
-use crate::{Cluster, Level, NodeRecord, Shape, StorageType, TypeCounts, TypeSet};
+use crate::{Cluster, Help, Level, NodeRecord, Recheck, Shape, StorageType, TypeCounts, TypeSet};
 
 /// Hadoop numbers the pieces of a group with four bits.
 const MAX_PIECES: u32 = 16;
@@ -55,7 +55,7 @@ pub struct Trimmed<'j> {
     /// The indexes of the replicas to delete.
     pub deleted: &'j [usize],
     /// The choice was limited by what the cluster lacks, so the mirror should be checked first.
-    pub needs_recheck: bool,
+    pub recheck: Option<Recheck>,
 }
 
 #[derive(Debug, Default)]
@@ -106,7 +106,8 @@ impl Checker {
     /// Chooses the replicas to delete. It keeps a surplus only where the excess storage types
     /// would leave the block less safe than it was before the new copy.
     pub fn trim(&mut self, cluster: &Cluster, surplus: &Surplus<'_>) -> Trimmed<'_> {
-        let needs_recheck = self.delete_surplus(cluster, surplus, false);
+        let types = self.delete_surplus(cluster, surplus, false);
+        let recheck = (types != TypeSet::NONE).then_some(Recheck { types, help: Help::Counts });
         if log::log_enabled!(log::Level::Debug) {
             let deleted = self.trimming.deleted.iter().map(|&i| &surplus.replicas[i].record);
             log::debug!(
@@ -116,7 +117,7 @@ impl Checker {
                 describe(cluster, self.counts.held())
             );
         }
-        Trimmed { deleted: &self.trimming.deleted, needs_recheck }
+        Trimmed { deleted: &self.trimming.deleted, recheck }
     }
 
     /// For the repairer: what [`trim`](Self::trim) would delete or, if `forced`, what it would
@@ -131,8 +132,13 @@ impl Checker {
         &self.trimming.deleted
     }
 
-    /// Returns whether the mirror needs a recheck.
-    fn delete_surplus(&mut self, cluster: &Cluster, surplus: &Surplus<'_>, forced: bool) -> bool {
+    /// Returns the types on which more nodes could have changed the choice.
+    fn delete_surplus(
+        &mut self,
+        cluster: &Cluster,
+        surplus: &Surplus<'_>,
+        forced: bool,
+    ) -> TypeSet {
         let candidates = self.count_replicas(cluster, surplus);
         let mut left = Surplus { expected: surplus.expected.max(1), ..*surplus };
         left.hint = left.hint.filter(|&hint| {
@@ -148,12 +154,15 @@ impl Checker {
             types: PossibleTypes::of(self.counts.held()),
         });
 
-        let mut needs_recheck = false;
+        let mut limiting = TypeSet::NONE;
         for remaining in (left.expected..candidates).rev() {
             self.list_choices(cluster, &left, repair, remaining);
             let Some((worth, place)) = self.least_worth(cluster, &left, remaining) else { break };
             if left.shape != Shape::ErasureCoded && !forced {
-                needs_recheck |= worth.spread > 0 && self.has_other_types(place);
+                if worth.spread > 0 && self.has_other_types(place) {
+                    limiting =
+                        limiting | types_without(&self.counts, place, repair).narrowest(cluster);
+                }
                 if worth.holds_second_location
                     || self.types_force_a_loss(cluster, &left, repair, &worth)
                 {
@@ -169,7 +178,7 @@ impl Checker {
                 repair.spare_type = None;
             }
         }
-        needs_recheck
+        limiting
     }
 
     /// Counts each node once, at its first mention. Returns how many are candidates.

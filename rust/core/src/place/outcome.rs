@@ -5,7 +5,7 @@ use std::fmt;
 use super::pipeline::Target;
 use super::plan::Plan;
 use super::probes::Trouble;
-use crate::{Cluster, Level, NodeId, Service, TypeSet};
+use crate::{Cluster, Level, NodeId, Recheck, Service, TypeSet};
 
 /// The result of a placement.
 #[derive(Clone, Copy, Debug)]
@@ -17,10 +17,8 @@ pub struct Outcome<'p> {
     /// The levels at which the block is less safe than the cluster at full strength allows, in
     /// the order of [`Level::ALL`].
     pub gave_way: [bool; Level::COUNT],
-    /// It is short, gave way or has a stale target: one more usable node might have helped.
-    pub lacked_targets: bool,
     /// A node that the mirror lacks, or has wrong, might have made for a better result.
-    pub needs_recheck: bool,
+    pub recheck: Option<Recheck>,
 }
 
 /// Why a node was not a target.

@@ -17,7 +17,7 @@ use super::request::{Given, Request};
 use super::rule::{Line, UNSAFE};
 use super::safety_target::SafetyTarget;
 use super::screens::{Screen, Unfit};
-use crate::{Cluster, Level};
+use crate::{Cluster, Help, Level, Recheck};
 
 /// Placements in a row that lack targets, after which the next is expected to.
 const STREAK: u32 = 4;
@@ -33,8 +33,8 @@ pub struct Placer {
     plan: Plan,
     /// Safe, on the cluster at full strength.
     target: SafetyTarget,
-    /// Nodes that the mirror lacks could raise the target.
-    target_needs_recheck: bool,
+    /// How nodes that the mirror lacks could raise the target.
+    target_help: Option<Help>,
     lookahead: Lookahead,
     /// Grows with each round of probes that finds no good node. From 2 on, a pick is probed with
     /// spares, four times as many each round, so that scarce good nodes take few rounds.
@@ -50,7 +50,7 @@ impl Placer {
         Self {
             plan: Plan::new(seed),
             target: SafetyTarget::default(),
-            target_needs_recheck: false,
+            target_help: None,
             lookahead: Lookahead::default(),
             failures: 0,
             lacking_streak: 0,
@@ -84,7 +84,7 @@ impl Placer {
     pub fn begin(&mut self, cluster: &Cluster, request: &Request, given: Given<'_>) {
         self.plan.reset(cluster, request, given);
         let scope = self.scope(cluster);
-        (self.target, self.target_needs_recheck) =
+        (self.target, self.target_help) =
             SafetyTarget::at_full_strength(scope, request.shape, self.plan.total());
         self.lookahead.reset();
         self.failures = 0;
@@ -165,8 +165,9 @@ impl Placer {
         };
         let lacked_targets = short || Line::Stale.is_in(faults) || gave_way.contains(&true);
         self.lacking_streak = if lacked_targets { STREAK.min(self.lacking_streak + 1) } else { 0 };
-        let needs_recheck = lacked_targets || self.target_needs_recheck;
-        Outcome { pipeline: &self.pipeline, short, gave_way, lacked_targets, needs_recheck }
+        let help = if lacked_targets { Some(Help::Target) } else { self.target_help };
+        let recheck = help.map(|help| Recheck { types: plan.request.wanted.permitted(), help });
+        Outcome { pipeline: &self.pipeline, short, gave_way, recheck }
     }
 
     /// Why the last placement was short.

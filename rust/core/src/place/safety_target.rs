@@ -4,7 +4,7 @@ use super::criteria::{CallScope, PickCriteria};
 use super::request::Shape;
 use super::rule::SAFE_LINES;
 use crate::Level;
-use crate::safety::{DomainCounts, MaxPerDomain, MinDomains};
+use crate::safety::{DomainCounts, Help, MaxPerDomain, MinDomains};
 
 /// What the finished block is held to.
 #[derive(Clone, Copy, Debug)]
@@ -20,15 +20,15 @@ impl Default for SafetyTarget {
 }
 
 impl SafetyTarget {
-    /// Safe for a block of this size, and whether nodes that the mirror lacks could raise it.
+    /// Safe for a block of this size, and how nodes that the mirror lacks could raise it.
     #[inline]
-    pub fn at_full_strength(scope: CallScope<'_>, shape: Shape, size: u32) -> (Self, bool) {
+    pub fn at_full_strength(scope: CallScope<'_>, shape: Shape, size: u32) -> (Self, Option<Help>) {
         if shape == Shape::ErasureCoded {
             let reach = scope.eligible.pieces(scope.cluster, size);
-            (Self::Pieces(reach.caps), reach.needs_recheck)
+            (Self::Pieces(reach.caps), reach.help)
         } else {
             let reach = scope.eligible.replicas(scope.cluster, size);
-            (Self::Replicas(reach.goal), reach.needs_recheck)
+            (Self::Replicas(reach.goal), reach.help)
         }
     }
 

@@ -4,6 +4,7 @@ use once_cell::race::OnceBox;
 
 use super::counts::{Cap, DomainCounts};
 use super::pieces::MaxPerDomain;
+use super::recheck::Help;
 use super::replicas::{MinDomains, best_goal};
 use crate::StorageType::{Archive, Disk, Nvdimm, Provided, Ssd};
 use crate::TypeSet;
@@ -38,9 +39,9 @@ pub(crate) fn confinements(offered: TypeSet) -> Vec<TypeSet> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ReplicaReach {
     pub goal: MinDomains,
-    /// Nodes that the mirror has not seen could raise the goal and leave the topology's counts
+    /// How nodes that the mirror has not seen could raise the goal and leave the topology's counts
     /// as they are.
-    pub needs_recheck: bool,
+    pub help: Option<Help>,
 }
 
 /// What erasure-coded pieces can reach.
@@ -48,7 +49,7 @@ pub(crate) struct ReplicaReach {
 pub(crate) struct PieceReach {
     pub caps: MaxPerDomain,
     /// As for replicas.
-    pub needs_recheck: bool,
+    pub help: Option<Help>,
 }
 
 /// The nodes that offer one of some storage types when the cluster is at full strength. Nodes that
@@ -156,7 +157,16 @@ impl EligibleNodes {
             column <= topology.columns.location && topology.domains[column.index()] == 1
         };
         let lowered = |l: usize| goal.domains[l] < ideal.domains[l] && !shared(goal.columns[l]);
-        ReplicaReach { goal, needs_recheck: (0..Level::COUNT).any(lowered) }
+        let help = Level::ALL.into_iter().find(|&level| lowered(level as usize)).map(|level| {
+            let has_all = goal.domains[level as usize]
+                == topology.domains[topology.columns.column(level).index()];
+            if level == Level::UpgradeDomain && has_all {
+                Help::UpgradeDomain
+            } else {
+                Help::Counts
+            }
+        });
+        ReplicaReach { goal, help }
     }
 
     #[cold]
@@ -171,10 +181,10 @@ impl EligibleNodes {
         let [_, _, rack, host] = caps.0;
         let roomy = MaxPerDomain([rack, rack, rack, Cap { pieces: 1, ..host }]);
         let all = topology.domains[rack.column.index()].saturating_mul(rack.pieces);
-        let needs_recheck = picks < count
+        let could_rise = picks < count
             || host.pieces > 1
             || (rack.pieces > 1 && roomy.fill(topology, &self.nodes, &mut counts, all) < all);
-        PieceReach { caps, needs_recheck }
+        PieceReach { caps, help: could_rise.then_some(Help::Counts) }
     }
 }
 

@@ -168,7 +168,7 @@ fn a_stale_domain_that_safe_needs_is_screened_and_little_else() {
     }
     let mut world = World::new(settings("zone,rack", Balance::Capacity), nodes);
     let effort = effort(&world, Shape::RackAware, 3, 1000);
-    assert!(effort.screened <= 1000.0 && effort.probes < 16.0 && effort.rounds < 7.0, "{effort:?}");
+    assert!(effort.screened < 1050.0 && effort.probes < 10.0 && effort.rounds < 4.0, "{effort:?}");
 
     // A placer that has found the whole domain stale sees at once that one node is back.
     let (call, mut placer) = (Call::new(Shape::RackAware, 3), Placer::new(1));

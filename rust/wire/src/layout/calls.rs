@@ -24,15 +24,21 @@ pub const FAULT: i64 = -2;
 pub const REPLY_COUNT: i64 = 0xF_FFFF;
 /// The list holds probes, not targets.
 pub const REPLY_PROBES: i64 = 0x10_0000;
+/// A node that the mirror lacks could improve the result. The next four say what kind of node.
 pub const REPLY_NEEDS_RECHECK: i64 = 0x20_0000;
-/// With that: it is the targets that could be better, and not just the standard that they met.
+/// One that is back from maintenance would do.
 pub const REPLY_LACKED_TARGETS: i64 = 0x100_0000;
+/// Only one with an upgrade domain that no mirrored node has would do.
+pub const REPLY_NEEDS_UPGRADE_DOMAIN: i64 = 0x200_0000;
+/// A bit for each storage type, one of which it must offer.
+pub const REPLY_TYPES: i64 = 0x3F;
+pub const REPLY_TYPES_SHIFT: usize = 26;
 /// `SHORT_CAUSE` says why.
 pub const REPLY_SHORT: i64 = 0x40_0000;
 /// With `REPLY_PROBES`: `SCREENS` screens follow the probes.
 pub const REPLY_SCREENS: i64 = 0x80_0000;
 /// Where the bits start that say at which levels safety gave way.
-pub const REPLY_GAVE_WAY_SHIFT: usize = 25;
+pub const REPLY_GAVE_WAY_SHIFT: usize = 32;
 
 // The words of every call.
 pub const SHAPE: usize = 0;
