@@ -6,10 +6,10 @@ use std::sync::Arc;
 use once_cell::race::OnceBox;
 use strew_host_map::HostMap;
 
-use crate::balance::{ShareLimits, Usage};
+use crate::balance::{self, ShareLimits, Usage};
 use crate::safety::{self, EligibleNodes};
 pub use crate::topology::*;
-use crate::{Balance, Settings, StorageType, TypeSet};
+use crate::{Settings, StorageType, TypeSet};
 
 /// A [`Topology`], whose methods it lends, and the tables that follow from it. Each table is
 /// computed when first needed.
@@ -18,10 +18,12 @@ pub struct Cluster {
     topology: Topology,
     /// The sets of types that a storage policy can confine a block to here.
     pub(crate) confinements: Vec<TypeSet>,
+    /// The types on which some node could get more than its share.
+    pub(crate) uneven: TypeSet,
     eligible: [OnceBox<EligibleNodes>; TypeSet::COUNT],
     share_limits: [OnceBox<ShareLimits>; StorageType::COUNT],
     /// For new blocks, and for repairs. These counts are all that ever changes.
-    usage: [[OnceBox<Option<Usage>>; 2]; StorageType::COUNT],
+    usage: [[OnceBox<Usage>; 2]; StorageType::COUNT],
 }
 
 impl Cluster {
@@ -30,6 +32,7 @@ impl Cluster {
         let topology = Topology::new(settings, map, nodes);
         Self {
             confinements: safety::confinements(topology.types),
+            uneven: balance::uneven_types(&topology),
             eligible: std::array::from_fn(|_| OnceBox::new()),
             share_limits: Default::default(),
             usage: Default::default(),
@@ -49,14 +52,13 @@ impl Cluster {
         for old in self.eligible.iter().filter_map(OnceBox::get) {
             next.eligible(old.types).prepare_like(&next, old);
         }
-        for storage in StorageType::ALL {
-            if self.share_limits[storage as usize].get().is_some() {
-                next.share_limits(storage);
-            }
-            let slots = self.usage[storage as usize].iter().zip(&next.usage[storage as usize]);
-            for (old, new) in slots.filter_map(|(old, new)| Some((old.get()?.as_ref()?, new))) {
-                let carried = || old.carried_over(storage, self, &next);
-                new.get_or_init(|| Box::new(next.needs_usage(storage).then(carried)));
+        for storage in next.uneven.iter() {
+            next.share_limits(storage);
+            for (old, new) in self.usage[storage as usize].iter().zip(&next.usage[storage as usize])
+            {
+                if let Some(old) = old.get() {
+                    new.get_or_init(|| Box::new(old.carried_over(storage, self, &next)));
+                }
             }
         }
         next
@@ -76,17 +78,11 @@ impl Cluster {
         })
     }
 
-    /// What the nodes have lately been given, unless nothing calls for counting that.
+    /// What the nodes have lately been given, if the type is one of the uneven.
     #[inline]
     pub(crate) fn usage(&self, storage: StorageType, is_repair: bool) -> Option<&Usage> {
-        let new = || Box::new(self.needs_usage(storage).then(|| Usage::new(self.len())));
-        self.usage[storage as usize][usize::from(is_repair)].get_or_init(new).as_ref()
-    }
-
-    /// On an even tree every node is placed like every other, so none gets more.
-    fn needs_usage(&self, storage: StorageType) -> bool {
-        self.settings.balance != Balance::Uniform
-            && (self.crossed || !self.share_limits(storage).is_even())
+        let slot = &self.usage[storage as usize][usize::from(is_repair)];
+        self.uneven.contains(storage).then(|| slot.get_or_init(|| Box::new(Usage::new(self.len()))))
     }
 }
 

@@ -5,9 +5,9 @@
 
 use super::ALLOWANCE;
 use super::third_replica::ThirdReplica;
-use crate::StorageType;
 use crate::safety::DomainCounts;
 use crate::topology::{COLUMNS, Column, Level, NodeRecord, NodeSet, Topology};
+use crate::{Balance, StorageType, TypeSet};
 
 /// The limits that apply to one pick. By default there are none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,6 +26,12 @@ impl ShareCheck {
     #[inline]
     pub fn spread_over(&mut self, tier: Column) {
         self.tiers |= 1 << tier.index();
+    }
+
+    /// The pick spreads over every tier down to this one, and over nodes.
+    #[inline]
+    pub fn spread_down_to(&mut self, tier: Column) {
+        self.tiers = (2 << tier.index()) - 1;
     }
 
     #[inline]
@@ -56,30 +62,42 @@ pub(crate) struct ShareLimits {
     third_replica: ThirdReplica,
 }
 
+/// The types for which shares have to be watched. On an even tree every node is placed like every
+/// other, so none gets more.
+pub(crate) fn uneven_types(topology: &Topology) -> TypeSet {
+    let is_uneven = |&storage: &StorageType| {
+        topology.settings.balance != Balance::Uniform
+            && (topology.crossed
+                || uneven_columns(topology, &shares(topology, storage)).contains(&true))
+    };
+    topology.types.iter().filter(is_uneven).fold(TypeSet::NONE, |all, storage| all | storage.into())
+}
+
+fn shares(topology: &Topology, storage: StorageType) -> Vec<f32> {
+    let (sampler, mut weights) = (topology.sampler(storage), vec![0; topology.spans.len()]);
+    for (node, weight) in sampler.weights() {
+        let domains = &topology.record(node).domains[..topology.columns.width];
+        domains.iter().for_each(|domain| weights[domain.index()] += weight);
+    }
+    let total = sampler.weight(&topology.everywhere()).max(1) as f32;
+    weights.into_iter().map(|weight| weight as f32 / total).collect()
+}
+
+fn uneven_columns(topology: &Topology, shares: &[f32]) -> [bool; COLUMNS] {
+    std::array::from_fn(|column| {
+        let records = topology.records.iter().take_while(|_| column < topology.columns.width);
+        let each = records.map(|record| shares[record.domains[column].index()]);
+        let (least, most) = each.fold((1.0, 0.0), |(least, most), s| (s.min(least), s.max(most)));
+        most > ALLOWANCE * least
+    })
+}
+
 impl ShareLimits {
     #[cold]
     pub fn new(topology: &Topology, storage: StorageType, zones_count: bool) -> Self {
-        let (sampler, width) = (topology.sampler(storage), topology.columns.width);
-        let mut weights = vec![0; topology.spans.len()];
-        for (node, record) in (0..).zip(&topology.records) {
-            let weight = sampler.weight(&(node..node + 1));
-            record.domains[..width].iter().for_each(|domain| weights[domain.index()] += weight);
-        }
-        let total = sampler.weight(&topology.everywhere()).max(1) as f32;
-        let shares: Vec<f32> = weights.into_iter().map(|weight| weight as f32 / total).collect();
-        let uneven = std::array::from_fn(|column| {
-            let records = topology.records.iter().take_while(|_| column < width);
-            let each = records.map(|record| shares[record.domains[column].index()]);
-            let (least, most) =
-                each.fold((1.0, 0.0), |(least, most), s| (s.min(least), s.max(most)));
-            most > ALLOWANCE * least
-        });
-        Self { third_replica: ThirdReplica::new(topology, &shares, zones_count), shares, uneven }
-    }
-
-    /// Whether the domains of each column all weigh about the same.
-    pub fn is_even(&self) -> bool {
-        !self.uneven.contains(&true)
+        let shares = shares(topology, storage);
+        let third_replica = ThirdReplica::new(topology, &shares, zones_count);
+        Self { uneven: uneven_columns(topology, &shares), third_replica, shares }
     }
 
     /// Whether one of the node's domains is closed to the pick.

@@ -14,7 +14,7 @@ mod limits;
 mod third_replica;
 mod usage;
 
-pub(crate) use limits::{ShareCheck, ShareLimits};
+pub(crate) use limits::{ShareCheck, ShareLimits, uneven_types};
 pub(crate) use usage::Usage;
 
 /// How far over its share a domain may go. It lets nearly equal domains keep the shape always.

@@ -44,7 +44,7 @@ impl Checker {
 
 /// The sets of storage types that a block's storage policy might confine it to, going by where
 /// its copies lie. One bit for each [`TypeSet`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct PossibleTypes(u64);
 
 impl PossibleTypes {

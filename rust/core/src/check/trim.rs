@@ -210,6 +210,8 @@ impl Checker {
         let tiers = if left.shape == Shape::RackAware { &[] } else { columns.tiers() };
         let on_two_locations =
             counts.distinct(columns.location) == 2 && (striped || left.expected > 1);
+        // Every replica that adds nothing to safety leaves the same risk, types being equal.
+        let mut without_idle: Option<(PossibleTypes, Risk)> = None;
         self.trimming.choices.clear();
         for (place, &index) in self.trimming.indexes.iter().enumerate() {
             let (replica, record) = (&left.replicas[index], &counts.held()[place]);
@@ -223,18 +225,27 @@ impl Checker {
                 true => PossibleTypes::of(counts.held()),
                 false => types_without(counts, place, repair),
             };
+            let spread = match striped {
+                true => spread_of_piece(cluster, counts, record),
+                false => spread_of_replica(cluster, &ideal, counts, record),
+            };
+            let is_idle = !striped && spread == 0;
+            let risk = match without_idle {
+                Some((same, risk)) if is_idle && same == types => risk,
+                _ => Risk::of(cluster, types, redundancy(left, counts), counts, Some(record)),
+            };
+            if is_idle {
+                without_idle = Some((types, risk));
+            }
             let overdue = replica.silent_ms > left.overdue_ms;
             let worth = Worth {
                 holds_second_location: on_two_locations
                     && counts.beside(record, columns.location) == 1
                     && locations_available(cluster, types) > 1,
                 essential: false,
-                risk: Risk::of(cluster, types, redundancy(left, counts), counts, Some(record)),
+                risk,
                 type_is_wanted: !(excess || striped),
-                spread: match striped {
-                    true => spread_of_piece(cluster, counts, record),
-                    false => spread_of_replica(cluster, &ideal, counts, record),
-                },
+                spread,
                 is_repair: remaining > left.expected && repair.is_some_and(|r| r.added == index),
                 not_singled_out: if striped { !excess } else { left.hint != Some(index) },
                 alone_on_host: counts.beside(record, columns.column(Level::Host)) == 1,

@@ -209,7 +209,7 @@ impl Plan {
     /// Adds the picks to the counts of usage, and tells them of the nodes that were found unfit.
     #[inline]
     pub fn count_usage(&self, cluster: &Cluster) {
-        for storage in (self.request.wanted.permitted() & cluster.types).iter() {
+        for storage in (self.request.wanted.permitted() & cluster.uneven).iter() {
             let Some(usage) = cluster.usage(storage, self.chosen > 0) else { continue };
             self.cache.unfit_for(storage).for_each(|nodes| usage.mark_unfit(nodes));
             let picked = self.picks.iter().map(|pick| pick.candidate);

@@ -14,7 +14,7 @@ use super::request::{Request, Shape, Writer};
 use super::rule::Line;
 use crate::balance::ShareCheck;
 use crate::topology::Column;
-use crate::{Balance, Client, Level, NodeId, NodeRecord};
+use crate::{Client, Level, NodeId, NodeRecord};
 
 /// Larger blocks are rare, and a pick's share limits take the square of the block's size.
 const MOST_WITH_SHARE_LIMITS: u32 = 32;
@@ -77,18 +77,18 @@ pub(super) fn add_to(
             criteria.limit(line, columns.location, 1);
         }
         criteria.spread();
-        columns.tiers().iter().for_each(|&tier| criteria.shares.spread_over(tier));
-        criteria.shares.spread_over(Column::NODE);
+        criteria.shares.spread_down_to(columns.last_tier);
         Purpose::Farthest
     };
+    let is_uneven = criteria.cluster.uneven.meets(criteria.eligible.types);
     if shaped.len == 0
-        || criteria.cluster.settings.balance == Balance::Uniform
+        || !is_uneven
         || chosen.saturating_add(request.count) > MOST_WITH_SHARE_LIMITS
     {
         criteria.shares = ShareCheck::default();
     }
     let purpose = if shaped.len == 0 { near_writer(criteria, request) } else { purpose };
-    criteria.usage_of_repairs = (purpose != Purpose::NearWriter).then_some(chosen > 0);
+    criteria.usage_of_repairs = (is_uneven && purpose != Purpose::NearWriter).then_some(chosen > 0);
     purpose
 }
 
