@@ -31,6 +31,7 @@ public final class Awkward {
   private static final List<Call> CALLS =
       Arrays.asList(
           Call.WRITE,
+          Call.COLD,
           Call.HOST_AWARE,
           Call.GROUP,
           Call.REPAIR,

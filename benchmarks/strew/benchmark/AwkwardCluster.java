@@ -15,6 +15,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import strew.support.Layout;
 import strew.support.PaperCluster;
+import strew.support.Request;
 import strew.support.Setup;
 import strew.support.Vm;
 
@@ -65,6 +66,8 @@ final class AwkwardCluster {
         defaultRack,
         named.apply("TWO_DOMAINS").domainsByHost(2),
         named.apply("STALE_DOMAIN").domainsByHost(3).in(Trouble.STALE, "domain0"),
+        named.apply("FULL_ZONE").zones(50, 50).in(Trouble.FULL, "zone0"),
+        named.apply("DOMAIN_IN_MAINTENANCE").domainsByHost(2).in(Trouble.MAINTENANCE, "domain0"),
         named.apply("BUSY_ZONE").zones(40, 60).in(Trouble.BUSY, "zone0"),
         named.apply("ZONE_DOMAINS").zones(33, 33, 34).domainsBy("zone", Vm::zone),
         named.apply("ARCHIVE_RACK").archiveIn("rack1"));
@@ -126,11 +129,11 @@ final class AwkwardCluster {
     return trouble == Trouble.DRIFTING ? "space" : "capacity";
   }
 
-  /** Whether Hadoop makes this call here. The Balancer is not told of nodes that are down. */
+  /** Whether Hadoop makes this call here. The Balancer asks only of nodes in its own topology. */
   boolean gets(Call call) {
-    return call == Call.TRIM_MOVED
+    return call == Call.TRIM_MOVED || call == Call.COLD
         ? traits.toString().contains("archive")
-        : call != Call.MOVE || trouble != Trouble.DOWN;
+        : call != Call.MOVE || trouble != Trouble.DOWN && trouble != Trouble.FLAPPING;
   }
 
   /** Brings the trouble about. */
@@ -141,7 +144,7 @@ final class AwkwardCluster {
     } else if (trouble == Trouble.BUSY) {
       victims.forEach(vm -> cluster.heartbeat(vm.load(1000)));
     } else if (trouble == Trouble.FULL) {
-      victims.forEach(vm -> cluster.heartbeat(vm.free(0)));
+      victims.forEach(vm -> cluster.heartbeat(vm.free(Request.BLOCK_SIZE / 2)));
     } else if (trouble == Trouble.DECOMMISSIONING) {
       victims.forEach(vm -> cluster.node(vm).startDecommission());
     } else if (trouble == Trouble.MAINTENANCE || trouble == Trouble.DOWN) {

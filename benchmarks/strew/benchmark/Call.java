@@ -23,6 +23,7 @@ enum Call {
   OUTSIDE("New block, outside writer", 15),
   FAVORED("New block, favored node", 15),
   ONE_SSD("New block, ONE_SSD", 15),
+  COLD("New block, COLD", 1),
   HOST_AWARE("New block, host-aware", 20),
   TEN("New block of 10 replicas", 20),
   GROUP("New RS-6-3 group", 40),
@@ -58,6 +59,8 @@ enum Call {
         return policy -> i -> write(policy, 3, in.writers[i], in.favored.get(i), in.hot);
       case ONE_SSD:
         return policy -> i -> write(policy, 3, in.writers[i], null, in.oneSsd);
+      case COLD:
+        return policy -> i -> write(policy, 3, in.writers[i], null, in.cold);
       case TEN:
         return policy -> i -> write(policy, 10, in.writers[i], null, in.hot);
       case GROUP:

@@ -83,7 +83,7 @@ public final class Ratios {
   private static Set<Call> usualCalls(Scene scene) {
     if (scene == Scene.PLAIN) {
       return EnumSet.complementOf(
-          EnumSet.of(Call.HOST_AWARE, Call.TRIM_MOVED, Call.VERIFY_FAILING));
+          EnumSet.of(Call.COLD, Call.HOST_AWARE, Call.TRIM_MOVED, Call.VERIFY_FAILING));
     }
     return scene == Scene.NODE_GROUPS ? EnumSet.of(Call.HOST_AWARE) : EVERYWHERE;
   }

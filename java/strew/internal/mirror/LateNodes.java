@@ -1,5 +1,6 @@
 package strew.internal.mirror;
 
+import static java.util.Collections.emptyList;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
+import org.apache.hadoop.util.Time;
 import strew.internal.bridge.Wire;
 import strew.internal.hadoop.DataNodes;
 
@@ -27,6 +29,14 @@ final class LateNodes {
   private final OutOfService[] outOfService;
   private volatile Arrivals arrivals;
 
+  /** On a small cluster, every node and its upgrade domain. */
+  private final DatanodeInfo[] watched;
+
+  private final String[] watchedDomains;
+
+  /** The times of their heartbeats added up, as of when they were last all found current. */
+  private volatile long checkedHeartbeats = -1;
+
   LateNodes(Snapshot snapshot, List<MirroredNode> nodes) {
     this.snapshot = snapshot;
     upgradeDomains =
@@ -40,6 +50,9 @@ final class LateNodes {
             .stream()
             .map(OutOfService::new)
             .toArray(OutOfService[]::new);
+    List<MirroredNode> few = nodes.size() > Snapshot.SMALL_CLUSTER ? emptyList() : nodes;
+    watched = few.stream().map(entry -> entry.node).toArray(DatanodeInfo[]::new);
+    watchedDomains = few.stream().map(entry -> entry.upgradeDomain).toArray(String[]::new);
   }
 
   /** Whether one that had no working storage has changed. */
@@ -54,6 +67,9 @@ final class LateNodes {
   boolean couldImprove(long reply, long changes) {
     int types = (int) (reply >> Wire.REPLY_TYPES_SHIFT) & Wire.REPLY_TYPES;
     boolean needsNewDomain = (reply & Wire.REPLY_NEEDS_UPGRADE_DOMAIN) != 0;
+    if (watched.length > 0 && someWatchedHaveChanged()) {
+      return true;
+    }
     for (MirroredNode arrival : arrivalsAt(changes)) {
       int offered = arrival.disks().types;
       if (needsNewDomain
@@ -88,6 +104,26 @@ final class LateNodes {
       arrivals = known;
     }
     return known.nodes;
+  }
+
+  /** Finds new upgrade domains, and new storage types, which only a heartbeat can bring. */
+  private boolean someWatchedHaveChanged() {
+    long heartbeats = 0;
+    boolean sameDomains = true;
+    for (int i = 0; i < watched.length; i++) {
+      heartbeats += DataNodes.lastHeartbeat(watched[i]);
+      sameDomains &= DataNodes.upgradeDomain(watched[i]) == watchedDomains[i];
+    }
+    if (sameDomains && heartbeats == checkedHeartbeats) {
+      return false;
+    }
+    long now = Time.monotonicNow();
+    boolean current = snapshot.allNodesAreCurrent();
+    // A second heartbeat within the same millisecond would go unnoticed.
+    if (current && Arrays.stream(watched).allMatch(node -> DataNodes.lastHeartbeat(node) != now)) {
+      checkedHeartbeats = heartbeats;
+    }
+    return !current;
   }
 
   /** What one walk over the topology found. */

@@ -90,9 +90,7 @@ public final class Mirror {
    * @param reply Rust's reply, which says what kind of node would help
    */
   public Snapshot recheck(Snapshot seen, long reply) {
-    boolean stands =
-        seen.size() > Snapshot.SMALL_CLUSTER && !seen.late.couldImprove(reply, changes.count());
-    return stands ? seen : checkAllNodes(seen);
+    return seen.late.couldImprove(reply, changes.count()) ? checkAllNodes(seen) : seen;
   }
 
   /** The same snapshot if every node is as it says, else a newer one. */

@@ -124,9 +124,14 @@ public final class Chooser {
 
     Node writer = request.writer;
     MirroredNode entry = writer instanceof DatanodeInfo ? snapshot.find(writer) : null;
+    if (isOutdated(writer, entry)) {
+      // Only a new block wants the writer's own node. For others its location will do.
+      outdated |= chosen.isEmpty();
+      entry = null;
+    }
     context.put(Wire.WRITER, entry == null ? Wire.NONE : entry.id);
     context.put(Wire.CLIENT, entry != null || writer == null ? Wire.NONE : snapshot.locate(writer));
-    return outdated | isOutdated(writer, entry);
+    return outdated;
   }
 
   private static int list(CallContext context, int at, MirroredNode entry) {

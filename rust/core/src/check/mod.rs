@@ -58,12 +58,16 @@ impl PossibleTypes {
         cluster.confinements.iter().copied().filter(move |types| self.0 >> types.index() & 1 != 0)
     }
 
-    /// The types of the sets that hold no smaller one. Those sets are the most lenient.
-    fn narrowest(self, cluster: &Cluster) -> TypeSet {
-        let holds_smaller =
-            |set| self.sets(cluster).any(|other| other != set && other & set == other);
-        let smallest = self.sets(cluster).filter(|&set| !holds_smaller(set));
-        smallest.reduce(|a, b| a | b).unwrap_or(TypeSet::ALL)
+    /// The types on which more nodes could raise Safe for this many replicas. Only the sets that
+    /// hold no smaller one matter, as those are the most lenient.
+    fn limiting(self, cluster: &Cluster, replicas: u32) -> TypeSet {
+        let is_smallest =
+            |&set: &_| self.sets(cluster).all(|other| other == set || other & set != other);
+        let otherwise = self.sets(cluster).next().is_none().then_some(TypeSet::ALL);
+        let sets = self.sets(cluster).filter(is_smallest).chain(otherwise);
+        let lowered =
+            sets.filter(|&set| cluster.eligible(set).replicas(cluster, replicas).help.is_some());
+        lowered.fold(TypeSet::NONE, |all, set| all | set)
     }
 
     /// The least that `measure` finds among the nodes of each possible set. Hadoop does not tell

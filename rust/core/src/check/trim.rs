@@ -160,8 +160,8 @@ impl Checker {
             let Some((worth, place)) = self.least_worth(cluster, &left, remaining) else { break };
             if left.shape != Shape::ErasureCoded && !forced {
                 if worth.spread > 0 && self.has_other_types(place) {
-                    limiting =
-                        limiting | types_without(&self.counts, place, repair).narrowest(cluster);
+                    let types = types_without(&self.counts, place, repair);
+                    limiting = limiting | types.limiting(cluster, left.expected);
                 }
                 if worth.holds_second_location
                     || self.types_force_a_loss(cluster, &left, repair, &worth)
