@@ -173,7 +173,7 @@ public final class Mirror {
     }
   }
 
-  private void catchUp() {
+  void catchUp() {
     long start = System.nanoTime();
     try {
       caughtUpWith = changes.count();

@@ -68,7 +68,7 @@ public final class Prober {
         continue;
       }
       boolean inPlace = entry.isInPlace();
-      context.probedOutdatedNode |= !inPlace && node.getParent() != null;
+      context.probedOutdatedNode |= !inPlace && entry.node.getParent() != null;
       int flags = inPlace && DataNodes.isInService(node) ? Wire.PROBE_IS_PRESENT : 0;
       flags |= slow != null && slow.contains(entry.node.getDatanodeUuid()) ? Wire.PROBE_IS_SLOW : 0;
       context.put(at + Wire.PROBE_FLAGS, flags | (keys.loadByVolume ? Wire.PROBE_HAS_VOLUMES : 0));

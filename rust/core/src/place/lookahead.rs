@@ -110,7 +110,9 @@ impl Lookahead {
         let (Self { usable, scratch, chosen, .. }, cluster) = (self, scope.cluster);
         chosen.reset(cluster, &plan.counts.held()[..plan.chosen as usize]);
         plan.cache.find_usable(cluster, chosen, scope.eligible.types, usable, scratch);
-        plan.cache.nodes_with(Trouble::Stale).map(|stale| usable.remove_all(stale));
+        if let Some(stale) = plan.cache.nodes_with(Trouble::Stale) {
+            usable.remove_all(stale);
+        }
         let ideal = MinDomains::ideal(cluster, scope.eligible.zones_count, plan.total());
         let best = best_goal(cluster, &*usable, &ideal, chosen, plan.request.count);
         best.missing(&plan.counts) == [0; Level::COUNT]

@@ -101,8 +101,12 @@ impl EligibleNodes {
     /// Computes the answers that another snapshot's nodes were asked for.
     pub fn prepare_like(&self, topology: &Topology, other: &Self) {
         for count in 0..=KEPT {
-            other.replicas[count].get().map(|_| self.replicas(topology, count as u32));
-            other.pieces[count].get().map(|_| self.pieces(topology, count as u32));
+            if other.replicas[count].get().is_some() {
+                self.replicas(topology, count as u32);
+            }
+            if other.pieces[count].get().is_some() {
+                self.pieces(topology, count as u32);
+            }
         }
     }
 

@@ -134,6 +134,21 @@ fn probes_grow_with_the_block_and_not_the_cluster_while_usable_nodes_are_common(
     }
 }
 
+/// The other nodes get twice their share of the cluster, which must not make the full ones look
+/// like the better choice.
+#[test]
+fn full_nodes_are_not_tried_first_for_having_got_nothing() {
+    let mut world = cluster(300, true);
+    world.nodes.iter_mut().step_by(2).for_each(|node| node.health.full = TypeSet::ALL);
+    let early = effort(&world, Shape::HostAware, 3, 300);
+    effort(&world, Shape::HostAware, 3, 30_000);
+    let late = effort(&world, Shape::HostAware, 3, 300);
+    assert!(
+        late.probes + late.screened < 1.2 * (early.probes + early.screened),
+        "{early:?} {late:?}"
+    );
+}
+
 #[test]
 fn a_cluster_without_room_costs_one_pass_in_few_rounds() {
     for (nodes, upgrade_domains) in [300, 6000].into_iter().cartesian_product([false, true]) {

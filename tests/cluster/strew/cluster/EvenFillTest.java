@@ -79,6 +79,19 @@ class EvenFillTest extends StrewTest {
     eventually(() -> assertThat(shareOf(cluster.vms(0), cluster)).isCloseTo(0.5, within(0.05)));
   }
 
+  /** Every third replica that needs the first upgrade domain in the first rack wants one node. */
+  @Test
+  void theOnlyNodeOfAnUpgradeDomainInItsRackGetsItsShareAsUnderStock() throws IOException {
+    for (Setup setup : asList(Setup.stock(), rackAware())) {
+      Layout layout = Layout.racks(24, 24, 24, 24);
+      layout.forEach(vm -> vm.upgradeDomain("u" + vm.number() % 3));
+      layout.subList(1, 24).forEach(vm -> vm.upgradeDomain("u" + (1 + vm.number() % 2)));
+      PaperCluster cluster = paper(layout, setup);
+
+      assertThat(holding(cluster.replicas(3).write(32_000), cluster.vm(0))).isBetween(800L, 1500L);
+    }
+  }
+
   private static double shareOf(List<Vm> vms, PaperCluster cluster) {
     int blocks = 4000;
     return cluster.replicas(1).write(blocks).stream().filter(vms::containsAll).count()

@@ -1,5 +1,6 @@
 package strew.cluster;
 
+import static java.util.Arrays.asList;
 import static org.apache.hadoop.fs.StorageType.ARCHIVE;
 import static org.apache.hadoop.fs.StorageType.DISK;
 import static org.apache.hadoop.fs.StorageType.RAM_DISK;
@@ -9,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo.AdminStates;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -269,6 +272,78 @@ class MirrorTest extends StrewTest {
     cluster.replicas(3).write(MANY);
 
     assertThat(cluster.replicas(3).write(MANY)).allMatch(block -> block.contains(cluster.vm(2)));
+  }
+
+  @Test
+  void onTwoUpgradeDomainsOnlyANodeOfAThirdMakesALargeClustersCallRebuild() throws IOException {
+    Layout layout = Layout.racks(6, 6);
+    PaperCluster cluster = mirrored(layout);
+    Vm ordinary = layout.add("rack1", "ordinary");
+    Vm third = layout.add("rack1", "third");
+    Stream.of(ordinary, third).forEach(cluster::join);
+    layout.forEach(vm -> vm.upgradeDomain(vm == third ? "u2" : "u" + vm.number() % 2));
+    cluster.refreshNodes();
+    cluster.kill(asList(ordinary, third));
+    timer.tick(cluster);
+    Counts since = new Counts();
+
+    cluster.kill(cluster.vms(0));
+    cluster.join(ordinary);
+    assertThat(cluster.replicas(3).write(MANY)).noneMatch(block -> block.contains(cluster.vm(0)));
+    assertThat(since.of(Counter.MIRROR_REBUILDS)).isEqualTo(large ? 0 : 1);
+
+    cluster.join(third);
+    assertThat(cluster.replicas(3).write(MANY)).allMatch(block -> block.contains(third));
+  }
+
+  @Test
+  void trimKeepsTheDiskReplicaAsSoonAsTheArchiveHasAThirdHost() throws IOException {
+    Layout layout = Layout.racks(1, 1);
+    for (String host : new String[] {"a", "b", "b", "c", "d"}) {
+      layout.add(host.equals("a") ? "rack0" : "rack1", host).disks(ARCHIVE);
+    }
+    PaperCluster cluster = mirrored(layout, Setup.strew(policy).hosts(Hosts.MAP));
+    Supplier<Placement> trim = () -> cluster.block(0, 2, 3, 4).trim(3, "COLD", cluster.vm(0));
+    cluster.kill(cluster.vms(5));
+    cluster.decommission(cluster.vms(6));
+    timer.tick(cluster);
+    assertThat(trim.get()).isEqualTo(cluster.vms(0));
+
+    cluster.join(cluster.vm(5));
+    assertThat(trim.get()).as("a host has joined").isEmpty();
+
+    cluster.kill(cluster.vms(5));
+    timer.tick(cluster);
+    assertThat(trim.get()).isEqualTo(cluster.vms(0));
+    cluster.setAdminState(cluster.vms(6), AdminStates.NORMAL);
+    assertThat(trim.get()).as("a host is back in service").isEmpty();
+  }
+
+  @Test
+  void aHolderThatTheMirrorLacksIsJudgedByWhereItIsNow() throws IOException {
+    PaperCluster cluster = mirrored(Layout.racks(4, 4));
+    cluster.kill(cluster.vms(0));
+    timer.tick(cluster);
+    assertThat(cluster.replicas(1).repair(cluster.vms(0)).get(0).rack()).isEqualTo("rack1");
+
+    cluster.node(cluster.vm(0)).setNetworkLocation("/rack1");
+
+    assertThat(cluster.replicas(1).repair(cluster.vms(0)).get(0).rack()).isEqualTo("rack0");
+  }
+
+  @Test
+  void theTimerCatchesUpEarlyWithANodeThatJoinsButNotWithOneThatLeaves() throws IOException {
+    PaperCluster cluster = mirrored(Layout.racks(4, 4));
+    Snapshot before = HeldTimer.mirrorOf(cluster).current.get();
+
+    cluster.kill(cluster.vms(0));
+    timer.catchUp(cluster);
+    assertThat(HeldTimer.mirrorOf(cluster).current.get()).isSameAs(before);
+
+    Vm added = cluster.layout().add("rack1", "new");
+    cluster.join(added);
+    timer.catchUp(cluster);
+    assertThat(HeldTimer.mirrorOf(cluster).current.get().find(cluster.node(added))).isNotNull();
   }
 
   @Test

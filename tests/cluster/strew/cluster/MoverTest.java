@@ -68,24 +68,30 @@ class MoverTest extends StrewTest {
   }
 
   @Test
-  void theBalancerLeavesAGroupOfThreeOnThreeRacks() throws IOException {
+  void theBalancerLeavesAGroupOfThreeOnThreeRacksAsUnderStock() throws IOException {
+    assertGroupsKeepThreeRacks(Setup.stock());
+    assertGroupsKeepThreeRacks(Setup.strew(Policy.HOST_AWARE));
+  }
+
+  private static void assertGroupsKeepThreeRacks(Setup setup) throws IOException {
     Layout layout = Layout.racks(1, 1, 1);
-    VirtualCluster cluster = own(VirtualCluster.start(layout, Setup.strew(Policy.HOST_AWARE)));
-    cluster.erasureCode("/striped", 2, 1);
-    cluster.write("/striped/file", 48);
-    Vm empty = layout.add("rack0", "empty");
-    cluster.join(singletonList(empty));
-    cluster.resizeDisks(32L * VirtualCluster.BLOCK_SIZE);
+    try (VirtualCluster cluster = VirtualCluster.start(layout, setup)) {
+      cluster.erasureCode("/striped", 2, 1);
+      cluster.write("/striped/file", 48);
+      Vm empty = layout.add("rack0", "empty");
+      cluster.join(singletonList(empty));
+      cluster.resizeDisks(32L * VirtualCluster.BLOCK_SIZE);
 
-    // Racks 1 and 2 can shed nothing, so the Balancer ends by saying that no block can be moved.
-    catchIOException(() -> cluster.balancer("-threshold", "5", "-idleiterations", "1"));
+      // Racks 1 and 2 can shed nothing, so the Balancer ends by saying that no block can be moved.
+      catchIOException(() -> cluster.balancer("-threshold", "5", "-idleiterations", "1"));
 
-    eventually(
-        () -> assertThat(cluster.blocks("/striped/file")).allMatch(group -> group.size() == 3));
-    assertThat(cluster.blocks("/striped/file"))
-        .allMatch(group -> group.racks() == 3)
-        .anyMatch(group -> group.contains(empty));
-    cluster.assertIntact("/striped/file");
+      eventually(
+          () -> assertThat(cluster.blocks("/striped/file")).allMatch(group -> group.size() == 3));
+      assertThat(cluster.blocks("/striped/file"))
+          .allMatch(group -> group.racks() == 3)
+          .anyMatch(group -> group.contains(empty));
+      cluster.assertIntact("/striped/file");
+    }
   }
 
   private static List<Placement> archiveOnTwoHosts(Layout layout, Setup setup) throws IOException {

@@ -135,23 +135,31 @@ class LoadingTest {
   @Test
   void noexecTemporaryFolderNeedsNoFlag() throws Exception {
     Path home = Files.createDirectory(folder.resolve("home"));
-    assertThat(placeOnHardenedMachine(home)).contains("Rust placed 1");
+    assertThat(onHardenedMachine(PlacesOneBlock.class, home)).contains("Rust placed 1");
     assertThat(home).isEmptyDirectory();
   }
 
   @Test
+  void theBalancerNeedsNoFlagThereEither() throws Exception {
+    Path home = Files.createDirectory(folder.resolve("home"));
+    assertThat(onHardenedMachine(RunsTheBalancer.class, home)).contains("built a mirror: true");
+  }
+
+  @Test
   void withNoFolderToRunACopyFromTheInstalledLibraryRunsInPlace() throws Exception {
-    assertThat(placeOnHardenedMachine(folder.resolve("tmp")))
+    assertThat(onHardenedMachine(PlacesOneBlock.class, folder.resolve("tmp")))
         .contains("tmp is mounted noexec", "cannot be written", "beside the jar");
 
     Files.write(beside(), library);
-    assertThat(placeOnHardenedMachine(folder.resolve("tmp"))).contains("Rust placed 1");
+    assertThat(onHardenedMachine(PlacesOneBlock.class, folder.resolve("tmp")))
+        .contains("Rust placed 1");
   }
 
   @Test
   void loadingLeavesNoFileInTheTemporaryFolder() throws Exception {
     Path temporary = Files.createDirectory(folder.resolve("tmp"));
-    assertThat(placeInNewJvm(new ArrayList<>(), temporary, folder)).contains("Rust placed 1");
+    assertThat(inNewJvm(PlacesOneBlock.class, new ArrayList<>(), temporary, folder))
+        .contains("Rust placed 1");
     assertThat(temporary).isDirectoryNotContaining("glob:**/strew*");
   }
 
@@ -210,7 +218,7 @@ class LoadingTest {
   }
 
   /** In a mount namespace of its own, the temporary folder is noexec and the jar's is read-only. */
-  private String placeOnHardenedMachine(Path home) throws IOException {
+  private String onHardenedMachine(Class<?> main, Path home) throws IOException {
     Path temporary = Files.createDirectories(folder.resolve("tmp"));
     String mounts =
         "mount -t tmpfs -o noexec none \"$0\" && mount -o bind \"$1\" \"$1\""
@@ -220,10 +228,10 @@ class LoadingTest {
     List<String> trial = new ArrayList<>(launcher);
     trial.addAll(Arrays.asList("echo", "mounted"));
     assumeTrue(run(trial.toArray(new String[0])).equals("mounted\n"), "needs a mount namespace");
-    return placeInNewJvm(launcher, temporary, home);
+    return inNewJvm(main, launcher, temporary, home);
   }
 
-  private String placeInNewJvm(List<String> launcher, Path temporary, Path home)
+  private String inNewJvm(Class<?> main, List<String> launcher, Path temporary, Path home)
       throws IOException {
     List<String> command = new ArrayList<>(launcher);
     command.add(System.getProperty("java.home") + "/bin/java");
@@ -231,7 +239,7 @@ class LoadingTest {
     command.addAll(Arrays.asList("-Djava.io.tmpdir=" + temporary, "-Duser.home=" + home));
     String classpath =
         classpath().stream().map(Path::toString).collect(joining(File.pathSeparator));
-    command.addAll(Arrays.asList("-cp", classpath, PlacesOneBlock.class.getName()));
+    command.addAll(Arrays.asList("-cp", classpath, main.getName()));
     return run(command.toArray(new String[0]));
   }
 

@@ -31,6 +31,11 @@ public final class HeldTimer implements AutoCloseable {
     mirrorOf(cluster).tick();
   }
 
+  /** Does what a call asks of the timer when it finds that the topology has changed. */
+  public void catchUp(Cluster cluster) {
+    mirrorOf(cluster).catchUp();
+  }
+
   @Override
   public void close() {
     released.complete(null);
