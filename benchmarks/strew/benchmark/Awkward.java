@@ -5,12 +5,14 @@ import static java.util.Comparator.comparingDouble;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.protocol.BlockType;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementPolicy;
@@ -55,6 +57,9 @@ public final class Awkward {
 
   private final List<Line> lines = new ArrayList<>();
 
+  /** The time of the first call on a new mirror, which has none of its tables yet. */
+  private final Map<String, Double> firstCalls = new LinkedHashMap<>();
+
   private Awkward() {}
 
   /** Runs the benchmark. */
@@ -96,6 +101,13 @@ public final class Awkward {
     }
     System.out.printf(Locale.ROOT, "%nThe ten worst ratios at %,d nodes%n%s%n", nodes, Line.HEADER);
     run.lines.stream().sorted(comparingDouble(Line::ratio)).limit(10).forEach(System.out::println);
+    Map.Entry<String, Double> slowest =
+        Collections.max(run.firstCalls.entrySet(), Map.Entry.comparingByValue());
+    System.out.printf(
+        Locale.ROOT,
+        "%nThe slowest first call on a new mirror: %s, %,.0f ns%n",
+        slowest.getKey(),
+        slowest.getValue());
   }
 
   private static void addSeeds(List<AwkwardCluster> clusters, int nodes, long first, long last) {
@@ -110,6 +122,7 @@ public final class Awkward {
       Inputs inputs = new Inputs(cluster, INPUTS);
       // The blocks are written first, by Strew, and so are safe when the trouble starts.
       Map<Call, List<IntFunction<Object>>> prepared = new LinkedHashMap<>();
+      Map<Call, Function<BlockPlacementPolicy, IntFunction<Object>>> makers = new LinkedHashMap<>();
       for (Call call : calls) {
         if (awkward.gets(call)) {
           BlockPlacementPolicy strew = strew(awkward, cluster, call);
@@ -117,10 +130,16 @@ public final class Awkward {
               call.isStriped() ? cluster.stripedPolicy() : cluster.policy();
           Function<BlockPlacementPolicy, IntFunction<Object>> with = call.prepare(inputs, strew);
           prepared.put(call, Arrays.asList(with.apply(stock), with.apply(strew)));
+          makers.put(call, with);
         }
       }
       awkward.afflict(cluster);
       prepared.forEach((call, sides) -> measure(awkward, cluster, call, sides));
+      makers.forEach(
+          (call, with) -> {
+            String what = awkward.name() + ", " + call.title;
+            firstCalls.put(what, timeFirst(() -> with.apply(strew(awkward, cluster, call))));
+          });
     }
   }
 
@@ -175,6 +194,17 @@ public final class Awkward {
       batch = elapsed / done > SLOW_NANOS ? 1 : Math.min(2 * batch, 256);
     }
     return (double) elapsed / done;
+  }
+
+  private static double timeFirst(Supplier<IntFunction<Object>> onNewMirror) {
+    double[] nanos = new double[3];
+    for (int i = 0; i < nanos.length; i++) {
+      IntFunction<Object> call = onNewMirror.get();
+      long start = System.nanoTime();
+      result = call.apply(i);
+      nanos[i] = System.nanoTime() - start;
+    }
+    return median(nanos);
   }
 
   private static double median(double[] values) {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use once_cell::race::OnceBox;
 use strew_host_map::HostMap;
 
-use crate::balance::{self, ShareLimits, Usage};
+use crate::balance::{self, ShareLimits, Traffic, Usage};
 use crate::safety::{self, EligibleNodes};
 pub use crate::topology::*;
 use crate::{Settings, StorageType, TypeSet};
 
-/// A [`Topology`], whose methods it lends, and the tables that follow from it. Each table is
-/// computed when first needed.
+/// A [`Topology`], whose methods it lends, and the tables that follow from it. A table that
+/// [`successor`](Self::successor) has not prepared is computed when first needed.
 #[derive(Debug)]
 pub struct Cluster {
     topology: Topology,
@@ -22,7 +22,7 @@ pub struct Cluster {
     pub(crate) uneven: TypeSet,
     eligible: [OnceBox<EligibleNodes>; TypeSet::COUNT],
     share_limits: [OnceBox<ShareLimits>; StorageType::COUNT],
-    /// For new blocks, and for repairs. These counts are all that ever changes.
+    /// By storage type and [`Traffic`]. These counts are all that ever changes.
     usage: [[OnceBox<Usage>; 2]; StorageType::COUNT],
 }
 
@@ -45,8 +45,8 @@ impl Cluster {
         Self::new(&self.settings, &self.map, nodes)
     }
 
-    /// The snapshot that follows this one. It takes over the counts of usage, and has each table
-    /// ready that this one needed, so that no call waits for it.
+    /// The snapshot that follows this one. It takes over the counts of usage, and has its
+    /// share limits ready, and each other table that this one needed, so that no call waits for it.
     pub fn successor(&self, nodes: &[NodeSpec<'_>]) -> Self {
         let next = self.with_nodes(nodes);
         for old in self.eligible.iter().filter_map(OnceBox::get) {
@@ -80,8 +80,8 @@ impl Cluster {
 
     /// What the nodes have lately been given, if the type is one of the uneven.
     #[inline]
-    pub(crate) fn usage(&self, storage: StorageType, is_repair: bool) -> Option<&Usage> {
-        let slot = &self.usage[storage as usize][usize::from(is_repair)];
+    pub(crate) fn usage(&self, storage: StorageType, traffic: Traffic) -> Option<&Usage> {
+        let slot = &self.usage[storage as usize][traffic as usize];
         self.uneven.contains(storage).then(|| slot.get_or_init(|| Box::new(Usage::new(self.len()))))
     }
 }

@@ -15,7 +15,7 @@ mod third_replica;
 mod usage;
 
 pub(crate) use limits::{ShareCheck, ShareLimits, uneven_types};
-pub(crate) use usage::Usage;
+pub(crate) use usage::{Traffic, Usage};
 
 /// How far over its share a domain may go. It lets nearly equal domains keep the shape always.
 const ALLOWANCE: f32 = 1.1;

@@ -34,7 +34,22 @@ const SAMPLE: usize = 8;
 /// The nodes in one word of a [`NodeSet`].
 const GROUP: usize = 64;
 
-/// The counts for one storage type, of either new blocks or repairs.
+/// New blocks and repairs are counted apart, so that a node gets its share of each.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Traffic {
+    Writes,
+    Repairs,
+}
+
+impl Traffic {
+    /// That of a block with this many replicas so far.
+    #[inline]
+    pub fn of(chosen: u32) -> Self {
+        if chosen == 0 { Self::Writes } else { Self::Repairs }
+    }
+}
+
+/// The counts for one storage type and one kind of traffic.
 #[derive(Debug)]
 pub(crate) struct Usage {
     /// Each node's replicas since the last update, and their sum.

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 
 use super::probes::ProbeCache;
 use super::rule::{AFFINITIES, LIMITS, Line, RULE, Rank, Test, UNASKED};
-use crate::balance::{ShareCheck, Usage};
+use crate::balance::{ShareCheck, Traffic, Usage};
 use crate::safety::{DomainCounts, EligibleNodes};
 use crate::topology::Column;
 use crate::{Cluster, DomainId, NodeId, NodeRecord, StorageType, TypeSet, Wanted};
@@ -62,8 +62,8 @@ pub(super) struct PickCriteria<'a> {
     /// The tiers that count for nearness.
     pub tiers: &'static [Column],
     pub shares: ShareCheck,
-    /// Whose counts of usage apply: `Some(true)` for those of repairs.
-    pub usage_of_repairs: Option<bool>,
+    /// The counts by which a node can be overused, if any apply.
+    pub traffic: Option<Traffic>,
     /// Every replica is on an eligible node in service, so counting their domains tells when all
     /// are used.
     holders_are_eligible: bool,
@@ -88,7 +88,7 @@ impl<'a> PickCriteria<'a> {
             affinities: ArrayVec::new(),
             tiers: &[],
             shares: ShareCheck::default(),
-            usage_of_repairs: None,
+            traffic: None,
             holders_are_eligible,
         }
     }
@@ -191,7 +191,13 @@ impl<'a> PickCriteria<'a> {
 
     #[inline]
     pub fn usage(&self, storage: StorageType) -> Option<&'a Usage> {
-        self.cluster.usage(storage, self.usage_of_repairs?)
+        self.cluster.usage(storage, self.traffic?)
+    }
+
+    /// Whether the node is overused, unless all that are as safe are about as far over their share.
+    #[inline(always)]
+    pub fn may_be_overused(&self, node: NodeId, storage: StorageType) -> bool {
+        self.usage(storage).is_some_and(|usage| usage.is_over_share(node))
     }
 
     #[inline(always)]

@@ -30,7 +30,7 @@ pub(super) struct Picker {
     pub best: NodeSet,
     /// The share limits had a say in some narrowing since this was last cleared.
     pub limited_shares: bool,
-    /// The first set on the way to the best that held only suspects, if there was one.
+    /// The widest set of candidates in the last narrowing that held only suspects; or none.
     pub suspected: NodeSet,
     scratch: [NodeSet; 2],
 }
@@ -59,7 +59,7 @@ impl Picker {
             for _ in 0..if interval.is_empty() { 0 } else { DRAWS } {
                 let node = sampler.draw(&interval, rng);
                 if criteria.rank(node, cache).is_some_and(|(rank, _)| rank == floor)
-                    && !criteria.usage(storage).is_some_and(|usage| usage.is_over_share(node))
+                    && !criteria.may_be_overused(node, storage)
                     && !criteria.is_over_share(node, storage)
                 {
                     return Some(Candidate { rank: floor, node, storage });
@@ -86,10 +86,12 @@ impl Picker {
         let node = criteria.cluster.sampler(storage).draw_from(&self.best, rng)?;
         let (rank, storage) = criteria.rank(node, cache)?;
         let over_share = Line::OverShare.penalty(criteria.is_over_share(node, storage).into());
-        Some(Candidate { rank: rank | over_share, node, storage })
+        let overused = Line::Overused.penalty(criteria.may_be_overused(node, storage).into());
+        Some(Candidate { rank: rank | overused | over_share, node, storage })
     }
 
     /// Finds all the best nodes, and the type that they would get. `None` if no node is usable.
+    /// Given `suspects`, it also fills in [`suspected`](Self::suspected).
     #[inline(never)]
     pub fn narrow(
         &mut self,

@@ -89,7 +89,8 @@ impl Placer {
         self.lookahead.reset();
         self.failures = 0;
         self.advance(scope);
-        // Each of those had to screen the suspects in the end, so this one saves the rounds before.
+        // A placement that lacks targets ends up screening the suspects. To start with that saves
+        // the rounds of probes before it.
         if self.lacking_streak >= STREAK {
             self.plan.screen_suspects();
         }

@@ -10,6 +10,7 @@ use super::request::{Given, Hints, Request, Writer};
 use super::rule::{Line, Rank};
 use super::safety_target::SafetyTarget;
 use super::shapes::{self, Purpose, ShapedReplicas};
+use crate::balance::Traffic;
 use crate::safety::DomainCounts;
 use crate::{Cluster, NodeId, Wanted};
 
@@ -210,7 +211,7 @@ impl Plan {
     #[inline]
     pub fn count_usage(&self, cluster: &Cluster) {
         for storage in (self.request.wanted.permitted() & cluster.uneven).iter() {
-            let Some(usage) = cluster.usage(storage, self.chosen > 0) else { continue };
+            let Some(usage) = cluster.usage(storage, Traffic::of(self.chosen)) else { continue };
             self.cache.unfit_for(storage).for_each(|nodes| usage.mark_unfit(nodes));
             let picked = self.picks.iter().map(|pick| pick.candidate);
             let nodes = picked.filter(|pick| pick.storage == storage).map(|pick| pick.node);

@@ -12,7 +12,7 @@
 use super::criteria::PickCriteria;
 use super::request::{Request, Shape, Writer};
 use super::rule::Line;
-use crate::balance::ShareCheck;
+use crate::balance::{ShareCheck, Traffic};
 use crate::topology::Column;
 use crate::{Client, Level, NodeId, NodeRecord};
 
@@ -88,7 +88,7 @@ pub(super) fn add_to(
         criteria.shares = ShareCheck::default();
     }
     let purpose = if shaped.len == 0 { near_writer(criteria, request) } else { purpose };
-    criteria.usage_of_repairs = (is_uneven && purpose != Purpose::NearWriter).then_some(chosen > 0);
+    criteria.traffic = (is_uneven && purpose != Purpose::NearWriter).then(|| Traffic::of(chosen));
     purpose
 }
 
