@@ -50,7 +50,9 @@ public final class Awkward {
   private static final int ROUNDS = 5;
   private static final long ROUND_NANOS = 20_000_000;
   private static final long SLOW_NANOS = 5_000;
-  private static final long WARM_UP_NANOS = 300_000_000;
+
+  /** A new kind of trouble takes calls down new paths, which the JVM has to compile. */
+  private static final long WARM_UP_NANOS = 250_000_000;
 
   /** Keeps the compiler from dropping a call. */
   private static Object result;
@@ -118,6 +120,8 @@ public final class Awkward {
 
   private void measure(AwkwardCluster awkward, List<Call> calls) throws IOException {
     System.out.printf("%n%s%n%s%n", awkward, Line.HEADER);
+    // The timer keeps looking over the last cluster's mirrors until they are collected.
+    System.gc();
     try (PaperCluster cluster = awkward.start()) {
       Inputs inputs = new Inputs(cluster, INPUTS);
       // The blocks are written first, by Strew, and so are safe when the trouble starts.
@@ -146,10 +150,9 @@ public final class Awkward {
   /** The two sides take turns, so that a busy moment of the machine falls on both. */
   private void measure(
       AwkwardCluster awkward, PaperCluster cluster, Call call, List<IntFunction<Object>> sides) {
-    boolean cold = lines.stream().noneMatch(line -> line.call == call);
     double[][] nanos = new double[2][ROUNDS];
     for (int side = 0; side < 2; side++) {
-      Arrays.fill(nanos[side], time(sides.get(side), cold ? WARM_UP_NANOS : 2 * ROUND_NANOS));
+      Arrays.fill(nanos[side], time(sides.get(side), WARM_UP_NANOS));
     }
     for (int round = 0; round < ROUNDS; round++) {
       for (int side = 0; side < 2; side++) {

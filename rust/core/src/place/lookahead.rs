@@ -31,7 +31,6 @@ pub(super) struct Lookahead {
     failures: u32,
     usable: NodeSet,
     scratch: NodeSet,
-    chosen: DomainCounts,
 }
 
 impl Lookahead {
@@ -101,21 +100,26 @@ impl Lookahead {
         }
     }
 
-    /// Whether the first plan of replicas reaches all that the fresh nodes allow. It usually does,
-    /// as the usual cause of missing Safe is a whole domain that is unusable.
+    /// Whether the first plan of replicas lies on every domain that has a fresh, usable node, at
+    /// each level where it falls short. That is usual, as a whole domain is usually what is lacking.
     fn is_at_its_best(&mut self, plan: &Plan, scope: CallScope<'_>) -> bool {
         if plan.request.shape == Shape::ErasureCoded || Line::Stale.is_in(plan.faults()) {
             return false;
         }
-        let (Self { usable, scratch, chosen, .. }, cluster) = (self, scope.cluster);
-        chosen.reset(cluster, &plan.counts.held()[..plan.chosen as usize]);
-        plan.cache.find_usable(cluster, chosen, scope.eligible.types, usable, scratch);
+        let (Self { usable, scratch: others, .. }, cluster) = (self, scope.cluster);
+        plan.cache.find_usable(cluster, &plan.counts, scope.eligible.types, usable, others);
         if let Some(stale) = plan.cache.nodes_with(Trouble::Stale) {
             usable.remove_all(stale);
         }
         let ideal = MinDomains::ideal(cluster, scope.eligible.zones_count, plan.total());
-        let best = best_goal(cluster, &*usable, &ideal, chosen, plan.request.count);
-        best.missing(&plan.counts) == [0; Level::COUNT]
+        let levels = ideal.missing(&plan.counts).into_iter().zip(ideal.columns);
+        levels.filter(|&(missing, _)| missing > 0).all(|(_, column)| {
+            others.copy_from(usable);
+            for held in plan.counts.held() {
+                cluster.set_domain(others, held.domain(column), column, false);
+            }
+            others.next(0).is_none()
+        })
     }
 
     fn start(&mut self, plan: &mut Plan) {
