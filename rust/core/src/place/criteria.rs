@@ -17,7 +17,7 @@ pub(super) struct Limit {
     pub line: Line,
     pub column: Column,
     cap: u32,
-    /// The line's own figures, copied here as every rank needs them.
+    /// The largest penalty, and where it goes in a rank.
     worst: u32,
     shift: u8,
 }
@@ -107,8 +107,14 @@ impl<'a> PickCriteria<'a> {
     /// Prefers the domains of a column that hold fewer than `cap` replicas.
     #[inline(always)]
     pub fn limit(&mut self, line: Line, column: Column, cap: u32) {
+        self.limit_up_to(line, column, cap, line.worst());
+    }
+
+    /// The same, where all domains that are over by `worst` or more count as equal.
+    #[inline(always)]
+    pub fn limit_up_to(&mut self, line: Line, column: Column, cap: u32, worst: u32) {
         if column != Column::NODE && self.counts.held().len() >= cap as usize {
-            let (worst, shift) = (line.worst(), line.shift());
+            let shift = line.shift();
             let limit = Limit { line, column, cap: cap.max(1), worst, shift };
             self.floor |= Rank::from(limit.excess(self.fewest(column))) << shift;
             self.limits.push(limit);

@@ -45,7 +45,15 @@ impl SafetyTarget {
                 for (level, line) in Level::ALL.into_iter().zip(SAFE_LINES) {
                     let column = goal.columns[level as usize];
                     if missing[level as usize] >= left {
-                        criteria.limit(line, column, 1);
+                        // Failing a new domain, the emptiest is best, but not at a later level's cost.
+                        let is_last =
+                            missing[level as usize + 1..].iter().all(|&count| count < left);
+                        criteria.limit_up_to(
+                            line,
+                            column,
+                            1,
+                            if is_last { line.worst() } else { 1 },
+                        );
                         criteria.shares.upgrade_domains = level == Level::UpgradeDomain
                             && criteria.eligible.in_service(column) > goal.domains[level as usize];
                     }

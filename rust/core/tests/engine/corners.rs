@@ -1,6 +1,7 @@
 //! Clusters on which the obvious choice is wrong, and that few random cases reach.
 
-use strew_core::{Balance, Level, Placer, Service, Shape};
+use strew_core::StorageType::Disk;
+use strew_core::{Balance, Level, Placer, Service, Shape, TypeSet};
 
 use crate::call::{Call, nodes_of};
 use crate::random::cases;
@@ -70,4 +71,20 @@ fn a_node_with_no_working_storage_does_not_count_but_one_yet_to_report_does() {
         let placed = Call::new(Shape::RackAware, 3).place(&world, &mut Placer::new(1));
         assert_eq!(placed.gave_way, !reported);
     }
+}
+
+/// The block lacks a third host, which is full, and a third upgrade domain, which it can have.
+#[test]
+fn a_repair_that_cannot_add_a_host_still_adds_an_upgrade_domain() {
+    let places = [("a", 0), ("a", 1), ("b", 1), ("a", 2), ("b", 1), ("c", 2)];
+    let node = |(host, domain): (&str, u32)| Node {
+        host: Some(host.into()),
+        upgrade_domain: Some(format!("u{domain}")),
+        ..Node::at("/r0")
+    };
+    let mut world = World::new(settings("rack", Balance::Uniform), places.map(node).into());
+    world.nodes[5].health.full = TypeSet::ALL;
+    let call =
+        Call { chosen: vec![(0, Disk), (1, Disk), (2, Disk)], ..Call::new(Shape::RackAware, 1) };
+    assert_eq!(call.place(&world, &mut Placer::new(1)).picks, [(3, Disk)]);
 }
