@@ -221,7 +221,7 @@ impl Usage {
             return;
         }
         let mut limit = f32::MAX;
-        let draws = (0..SAMPLE).filter_map(|_| sampler.draw_from(candidates, rng));
+        let draws = sampler.draws_from(candidates, rng).take(SAMPLE);
         for node in draws.filter(|&node| self.is_fit(node)) {
             limit = limit.min(OVER_OTHERS * self.multiples[node.index()].get());
             if limit <= OVER_SHARE {

@@ -71,23 +71,19 @@ impl Picker {
             offered = offered.without(storage.into());
         }
         let storage = self.narrow(criteria, cache, None, rng)?;
-        self.draw(criteria, storage, cache, rng).filter(|candidate| candidate.rank < ceiling)
+        self.draws(criteria, storage, cache, rng).next().filter(|drawn| drawn.rank < ceiling)
     }
 
-    /// One of the nodes that the last narrowing left.
-    #[inline(never)]
-    pub fn draw(
+    /// Draws among the nodes that the last narrowing left.
+    pub fn draws(
         &self,
         criteria: &PickCriteria<'_>,
         storage: StorageType,
         cache: &ProbeCache,
         rng: &mut SmallRng,
-    ) -> Option<Candidate> {
-        let node = criteria.cluster.sampler(storage).draw_from(&self.best, rng)?;
-        let (rank, storage) = criteria.rank(node, cache)?;
-        let over_share = Line::OverShare.penalty(criteria.is_over_share(node, storage).into());
-        let overused = Line::Overused.penalty(criteria.may_be_overused(node, storage).into());
-        Some(Candidate { rank: rank | overused | over_share, node, storage })
+    ) -> impl Iterator<Item = Candidate> {
+        let nodes = criteria.cluster.sampler(storage).draws_from(&self.best, rng);
+        nodes.map_while(|node| candidate(criteria, node, cache))
     }
 
     /// Finds all the best nodes, and the type that they would get. `None` if no node is usable.
@@ -227,4 +223,13 @@ impl Picker {
             types = types.without(equals);
         }
     }
+}
+
+/// A node with its whole rank.
+#[inline(never)]
+fn candidate(criteria: &PickCriteria<'_>, node: NodeId, cache: &ProbeCache) -> Option<Candidate> {
+    let (rank, storage) = criteria.rank(node, cache)?;
+    let over_share = Line::OverShare.penalty(criteria.is_over_share(node, storage).into());
+    let overused = Line::Overused.penalty(criteria.may_be_overused(node, storage).into());
+    Some(Candidate { rank: rank | overused | over_share, node, storage })
 }

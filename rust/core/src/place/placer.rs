@@ -139,6 +139,8 @@ impl Placer {
                     // Past 2, all of the best nodes are now known, and the next best may be fine.
                     None if self.failures >= 2 => 1,
                     None if suspected => 2,
+                    // A busy domain usually stays so, and smaller samples cannot show it.
+                    None if plan.sample_was_busy && known.has(Trouble::Busy) => 3,
                     None => self.failures + 1,
                 };
             }

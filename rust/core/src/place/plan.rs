@@ -52,6 +52,8 @@ pub(super) struct Plan {
     spares: Vec<Pick>,
     /// The last pick that turned out worse was stale or full, which is what screens find.
     pub screens_help: bool,
+    /// The last spares, of this block or an earlier one, showed that all like them were busy.
+    pub sample_was_busy: bool,
     /// The favored nodes, and then the writer if it is to be preferred.
     asked: Vec<(NodeId, Purpose)>,
     /// The chosen replicas are all on nodes that could have been picked.
@@ -72,6 +74,7 @@ impl Plan {
             picker: Picker::default(),
             spares: Vec::new(),
             screens_help: false,
+            sample_was_busy: false,
             asked: Vec::new(),
             chosen_are_eligible: true,
             shaped: ShapedReplicas::default(),
@@ -162,7 +165,7 @@ impl Plan {
                 // So few are left, or so few are good, that it is quicker to ask about them all.
                 cache.ask_all(&picker.best, storage);
             } else {
-                let drawn = (0..spares).filter_map(|_| picker.draw(&criteria, storage, cache, rng));
+                let drawn = picker.draws(&criteria, storage, cache, rng).take(spares as usize);
                 self.spares.extend(drawn.map(|spare| Pick::new(spare, purpose, cache)));
                 for spare in &self.spares {
                     cache.ask(spare.candidate.node, storage);
@@ -224,6 +227,7 @@ impl Plan {
     pub fn take_spare(&mut self, cluster: &Cluster) -> Option<bool> {
         if let Some(&spare) = self.spares.iter().find(|spare| self.stands(spare)) {
             self.take(cluster, spare);
+            self.sample_was_busy = false;
             return Some(true);
         }
         let turned_busy = |spare: &Pick| {
@@ -232,6 +236,7 @@ impl Plan {
         };
         if self.spares.len() >= BUSY_SAMPLE && self.spares.iter().all(turned_busy) {
             self.cache.edit(Trouble::Busy).add_all(&self.picker.best);
+            self.sample_was_busy = true;
             return None;
         }
         (!self.spares.is_empty()).then_some(false)

@@ -100,23 +100,31 @@ impl WeightedSampler {
         self.node_at(interval.start + below(rng, interval.end - interval.start))
     }
 
-    /// A node from a set of members. If they all weigh zero, they are equal.
-    pub fn draw_from(&self, set: &NodeSet, rng: &mut impl Rng) -> Option<NodeId> {
-        let around = self.interval(&set.span()?);
+    /// Any number of independent draws from a set of members, or none if it is empty. If they all
+    /// weigh zero, they are equal.
+    pub fn draws_from(&self, set: &NodeSet, rng: &mut impl Rng) -> impl Iterator<Item = NodeId> {
+        let around = set.span().map_or(0..0, |span| self.interval(&span));
         let tries = if around.is_empty() { 0 } else { TRIES };
-        if let Some(node) = (0..tries).map(|_| self.draw(&around, rng)).find(|&n| set.contains(n)) {
-            return Some(node);
-        }
-        let total = set.runs().map(|run| self.weight(&run)).sum();
-        if total == 0 {
-            return set.iter().nth(below(rng, set.len().into()) as usize);
-        }
-        let mut rest = below(rng, total);
+        let mut total = None;
+        std::iter::from_fn(move || {
+            let hit = (0..tries).map(|_| self.draw(&around, rng)).find(|&n| set.contains(n));
+            hit.or_else(|| {
+                let sum = || set.runs().map(|run| self.weight(&run)).sum();
+                match *total.get_or_insert_with(sum) {
+                    0 => set.iter().nth(below(rng, set.len().into()) as usize),
+                    total => self.node_within(set, below(rng, total)),
+                }
+            })
+        })
+    }
+
+    /// The node at a point of a line on which only the set's members are laid.
+    fn node_within(&self, set: &NodeSet, mut point: u64) -> Option<NodeId> {
         for interval in set.runs().map(|run| self.interval(&run)) {
-            if interval.start + rest < interval.end {
-                return Some(self.node_at(interval.start + rest));
+            if interval.start + point < interval.end {
+                return Some(self.node_at(interval.start + point));
             }
-            rest -= interval.end - interval.start;
+            point -= interval.end - interval.start;
         }
         None
     }

@@ -169,7 +169,7 @@ fn a_busy_zone_is_found_out_by_a_sample() {
         node.health.busy = node.location.starts_with("/z0/");
     }
     let effort = effort(&world, Shape::ErasureCoded, 9, 100);
-    assert!(effort.probes < 100.0 && effort.screened == 0.0 && effort.rounds < 12.0, "{effort:?}");
+    assert!(effort.probes < 100.0 && effort.screened == 0.0 && effort.rounds < 6.0, "{effort:?}");
     let placed = Call::new(Shape::HostAware, 3).place(&world, &mut Placer::new(1));
     assert!(placed.picks.iter().all(|&(node, _)| !world.nodes[node].health.busy));
 }
