@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BiConsumer;
+import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.net.Node;
@@ -75,6 +76,16 @@ public final class TopologyScan {
       lock.unlock();
     }
     return found;
+  }
+
+  /** How many nodes now have a storage of this type, working or not; or -1 if that is not known. */
+  public int nodesWith(StorageType type) {
+    lock.lock();
+    try {
+      return Topologies.leavesWith(topology.getNode(NodeBase.ROOT), type);
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Whether all the counts are as they were. */

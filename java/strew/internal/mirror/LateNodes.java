@@ -29,6 +29,9 @@ final class LateNodes {
   private final OutOfService[] outOfService;
   private volatile Arrivals arrivals;
 
+  /** For each storage type, the nodes that Rust has it for. */
+  private final MirroredNode[][] byType = new MirroredNode[DataNodes.STORAGE_TYPES][];
+
   /** On a small cluster, every node and its upgrade domain. */
   private final DatanodeInfo[] watched;
 
@@ -50,6 +53,12 @@ final class LateNodes {
             .stream()
             .map(OutOfService::new)
             .toArray(OutOfService[]::new);
+    Arrays.setAll(
+        byType,
+        type ->
+            nodes.stream()
+                .filter(it -> (it.types() >> type & 1) != 0)
+                .toArray(MirroredNode[]::new));
     List<MirroredNode> few = nodes.size() > Snapshot.SMALL_CLUSTER ? emptyList() : nodes;
     watched = few.stream().map(entry -> entry.node).toArray(DatanodeInfo[]::new);
     watchedDomains = few.stream().map(entry -> entry.upgradeDomain).toArray(String[]::new);
@@ -66,6 +75,10 @@ final class LateNodes {
    */
   boolean couldImprove(long reply, long changes) {
     int types = (int) (reply >> Wire.REPLY_TYPES_SHIFT) & Wire.REPLY_TYPES;
+    if ((reply & Wire.REPLY_SHORT) != 0) {
+      // That can fail a write, so no change may be left to the timer.
+      return !snapshotHasAllNodesWith(types);
+    }
     boolean needsNewDomain = (reply & Wire.REPLY_NEEDS_UPGRADE_DOMAIN) != 0;
     if (watched.length > 0 && someWatchedHaveChanged()) {
       return true;
@@ -104,6 +117,18 @@ final class LateNodes {
       arrivals = known;
     }
     return known.nodes;
+  }
+
+  /** Whether its nodes of these types are all current, and Hadoop counts no others. */
+  private boolean snapshotHasAllNodesWith(int types) {
+    for (int type = 0; type < byType.length; type++) {
+      if ((types >> type & 1) != 0
+          && (snapshot.scan.nodesWith(DataNodes.storageType(type)) != byType[type].length
+              || !MirroredNode.allCurrent(byType[type]))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Finds new upgrade domains, and new storage types, which only a heartbeat can bring. */

@@ -84,8 +84,8 @@ public final class Mirror {
    * For a result that a node unknown to the snapshot could improve: the same snapshot if there is
    * no such node, else a newer one.
    *
-   * <p>On a large cluster two changes are left to the timer: a working node's new storage type, and
-   * a new upgrade domain for nodes that no call meets.
+   * <p>On a large cluster two changes are left to the timer: a working node's new storage type,
+   * unless the result is short, and a new upgrade domain for nodes that no call meets.
    *
    * @param reply Rust's reply, which says what kind of node would help
    */

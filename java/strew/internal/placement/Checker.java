@@ -3,7 +3,6 @@ package strew.internal.placement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import org.apache.hadoop.fs.StorageType;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
 import org.apache.hadoop.hdfs.server.blockmanagement.BlockPlacementStatus;
@@ -78,7 +77,7 @@ public final class Checker {
    */
   private boolean plainlyPasses(DatanodeInfo[] holders, int expected) {
     for (int i = 1; i < holders.length; i++) {
-      if (!Objects.equals(holders[0].getNetworkLocation(), holders[i].getNetworkLocation())) {
+      if (!Topologies.shareLocation(holders[0], holders[i])) {
         return true;
       }
     }

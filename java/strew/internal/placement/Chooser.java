@@ -73,11 +73,8 @@ public final class Chooser {
     }
   }
 
-  /** A short result can fail a write, so it gets the check of them all. */
   private Snapshot recheck(Snapshot snapshot, long reply, boolean outdated) {
-    return outdated || (reply & Wire.REPLY_SHORT) != 0
-        ? mirror.checkAllNodes(snapshot)
-        : mirror.recheck(snapshot, reply);
+    return outdated ? mirror.checkAllNodes(snapshot) : mirror.recheck(snapshot, reply);
   }
 
   /** Returns whether the writer or a favored node shows the snapshot to be out of date. */

@@ -5,7 +5,8 @@ use std::fmt;
 use super::pipeline::Target;
 use super::plan::Plan;
 use super::probes::Trouble;
-use crate::{Cluster, Level, NodeId, Recheck, Service, TypeSet};
+use crate::topology::NodeSet;
+use crate::{Cluster, Level, NodeId, NodeRecord, Recheck, Service, TypeSet};
 
 /// The result of a placement.
 #[derive(Clone, Copy, Debug)]
@@ -65,8 +66,21 @@ pub struct Shortage {
 
 impl Shortage {
     pub(super) fn of(cluster: &Cluster, plan: &Plan) -> Self {
+        // The mirror alone gives the cause for most nodes, so only the rest are looked at.
         let mut counts = [0; Cause::ALL.len()];
-        cluster.nodes().for_each(|node| counts[cause(cluster, plan, node) as usize] += 1);
+        counts[Cause::Decommissioning as usize] = cluster.decommissioning;
+        counts[Cause::Maintenance as usize] = cluster.in_maintenance;
+        counts[Cause::NoStorage as usize] =
+            cluster.len() as u32 - cluster.decommissioning - cluster.in_maintenance;
+        let holders = plan.counts.held().iter().filter(|held| !held.unmirrored);
+        let mut rest = NodeSet::of(cluster.len(), holders.map(NodeRecord::node));
+        let troubled = TROUBLES.iter().filter_map(|&(trouble, _)| plan.cache.nodes_with(trouble));
+        troubled.for_each(|nodes| rest.add_all(nodes));
+        for node in rest.runs().flatten() {
+            let record = cluster.record(NodeId(node));
+            counts[mirrored_cause(record) as usize] -= 1;
+            counts[cause(plan, record) as usize] += 1;
+        }
         Self {
             counts,
             lacking: plan.left(),
@@ -115,15 +129,27 @@ impl fmt::Display for Shortage {
     }
 }
 
-fn cause(cluster: &Cluster, plan: &Plan, node: NodeId) -> Cause {
-    let (record, known) = (cluster.record(node), plan.cache.of(node));
-    match record.service {
+/// What a call can find against a node in service. The first that holds is the cause.
+const TROUBLES: [(Trouble, Cause); 3] = [
+    (Trouble::Excluded, Cause::Excluded),
+    (Trouble::Gone, Cause::Gone),
+    (Trouble::Full, Cause::Full),
+];
+
+fn cause(plan: &Plan, record: &NodeRecord) -> Cause {
+    let known = plan.cache.of(record.node());
+    match TROUBLES.into_iter().find(|&(trouble, _)| known.has(trouble)) {
         _ if plan.counts.holds(record) => Cause::Holder,
+        Some((_, cause)) if record.service == Service::Normal => cause,
+        _ => mirrored_cause(record),
+    }
+}
+
+/// The cause for a node that holds no replica, and of which the call has learned nothing.
+fn mirrored_cause(record: &NodeRecord) -> Cause {
+    match record.service {
         Service::Decommissioning => Cause::Decommissioning,
         Service::Maintenance => Cause::Maintenance,
-        Service::Normal if known.has(Trouble::Excluded) => Cause::Excluded,
-        Service::Normal if known.has(Trouble::Gone) => Cause::Gone,
-        Service::Normal if known.has(Trouble::Full) => Cause::Full,
         Service::Normal => Cause::NoStorage,
     }
 }

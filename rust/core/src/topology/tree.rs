@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use strew_host_map::{Entry, HostMap};
 
 use super::names::Names;
-use super::node::NodeSpec;
+use super::node::{NodeSpec, Service};
 use super::node_set::{NodeSet, SparseNodeSet};
 use super::record::{COLUMNS, Column, Columns, DomainId, Level, NodeId, NodeRecord};
 use super::sampler::WeightedSampler;
@@ -26,6 +26,9 @@ pub struct Topology {
     pub(crate) spans: Vec<Range<u32>>,
     /// How many domains each column has, in service or not.
     pub(crate) domains: [u32; COLUMNS],
+    /// How many nodes are decommissioning, and how many are in maintenance.
+    pub(crate) decommissioning: u32,
+    pub(crate) in_maintenance: u32,
     /// The types that some node offers, decommissioning ones aside.
     pub(crate) types: TypeSet,
     /// Some host or upgrade domain cuts across the tree.
@@ -95,8 +98,11 @@ impl Topology {
         });
 
         let split_hosts = records.iter().any(|record| record.split_host);
+        let count = |service| records.iter().filter(|r| r.service == service).count() as u32;
         Self {
             settings: *settings,
+            decommissioning: count(Service::Decommissioning),
+            in_maintenance: count(Service::Maintenance),
             crossed: columns.has(Level::UpgradeDomain) || split_hosts,
             split_hosts,
             misfit: depths.min().is_some_and(|parts| parts.max(1) < settings.levels.parts()),

@@ -207,6 +207,28 @@ class MirrorTest extends StrewTest {
   }
 
   @Test
+  void aWriteIsNotShortWhenOneNodeGainsItsTypeAsAnotherLeaves() throws IOException {
+    Layout layout = Layout.racks(3, 3);
+    layout.get(0).disks(ARCHIVE).free(0);
+    PaperCluster cluster = mirrored(layout);
+    assertThat(cluster.replicas(1).storagePolicy("COLD").write()).isEmpty();
+
+    cluster.kill(cluster.vms(0));
+    cluster.heartbeat(cluster.vm(1).disks(DISK, ARCHIVE));
+    assertThat(cluster.replicas(1).storagePolicy("COLD").write()).containsExactly(cluster.vm(1));
+  }
+
+  @Test
+  void aShortWriteDoesNotRebuildALargeClustersMirrorForNodesOfOtherTypes() throws IOException {
+    PaperCluster cluster = mirrored(Layout.racks(3, 3));
+    Counts since = new Counts();
+
+    cluster.kill(cluster.vms(1));
+    assertThat(cluster.replicas(1).storagePolicy("COLD").write()).isEmpty();
+    assertThat(since.of(Counter.MIRROR_REBUILDS)).isEqualTo(large ? 0 : 1);
+  }
+
+  @Test
   void aClusterThatIsAlwaysShortDoesNotRebuildForEachCall() throws IOException {
     Layout layout = Layout.racks(2, 2);
     layout.in("rack1").forEach(vm -> vm.free(0));
