@@ -175,6 +175,18 @@ fn a_busy_zone_is_found_out_by_a_sample() {
 }
 
 #[test]
+fn a_busy_zone_that_safe_needs_is_sampled_without_smaller_tries_first() {
+    let mut nodes = cluster(3000, false).nodes;
+    for node in &mut nodes {
+        node.location = node.location.replace("/z2/", "/z1/");
+        node.health.busy = node.location.starts_with("/z0/");
+    }
+    let world = World::new(settings("zone,rack", Balance::Uniform), nodes);
+    let effort = effort(&world, Shape::RackAware, 3, 1000);
+    assert!(effort.probes < 35.0 && effort.rounds < 4.0, "{effort:?}");
+}
+
+#[test]
 fn a_stale_domain_that_safe_needs_is_screened_and_little_else() {
     let mut nodes = cluster(3000, false).nodes;
     for (index, node) in nodes.iter_mut().enumerate() {
