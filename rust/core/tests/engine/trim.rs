@@ -46,7 +46,8 @@ fn trim_deletes_excess_types_and_leaves_a_block_as_safe_as_before_the_new_copy()
             if extra == 1 && (hint.is_some() || deleted.iter().all(|c| c.1 == start.copies[0].1)) {
                 let no_worse = block.risk(&world) <= start.without(0).risk(&world);
                 let for_a_location = start.without(0).owed(&world) > 0;
-                assert!(no_worse || for_a_location, "{}", story());
+                // A copy of a new type can raise Safe by itself, though trim deletes nothing.
+                assert!(no_worse || for_a_location || deleted.is_empty(), "{}", story());
             }
             // Or the NameNode would copy the block again, for ever.
             assert!(start.owed(&world) > 0 || block.owed(&world) == 0, "{}", story());
@@ -119,15 +120,13 @@ fn of_two_copies_of_a_piece_the_one_that_leaves_the_group_safer_stays() {
         assert_eq!(deleted.len(), 1, "{}", story());
 
         let other = start.without(usize::from(deleted[0] == start.copies[0]));
-        assert!(block.owed(&world) <= other.owed(&world), "{}", story());
-        let for_a_location = world.tree.location.distinct(&other.nodes()) == 1;
-        assert!(
-            is_safe(&world, &block) >= is_safe(&world, &other)
-                || for_a_location
-                || start.copies[0].1 != start.copies[1].1,
-            "{}",
-            story()
-        );
+        let locations = |group: &Block| world.tree.location.distinct(&group.nodes());
+        // Groups on different types are held to different standards, so only their layouts compare.
+        let types_differ = start.copies[0].1 != start.copies[1].1;
+        let as_spread = types_differ && locations(&block) >= locations(&other);
+        assert!(block.owed(&world) <= other.owed(&world) || as_spread, "{}", story());
+        let as_safe = is_safe(&world, &block) >= is_safe(&world, &other);
+        assert!(as_safe || locations(&other) == 1 || types_differ, "{}", story());
     });
 }
 
