@@ -164,6 +164,19 @@ impl Checker {
         Risk::of(cluster, PossibleTypes::of(like), redundancy, &self.counts, None)
     }
 
+    /// The risks of the block last given to [`risk`](Self::risk), by each set of storage types that
+    /// it may be confined to. Its risk is the least of them.
+    pub(crate) fn risks_by_types(
+        &self,
+        cluster: &Cluster,
+        redundancy: Redundancy,
+    ) -> impl Iterator<Item = Risk> {
+        let sets = PossibleTypes::of(self.counts.held()).sets(cluster);
+        sets.map(move |set| {
+            Risk::among(cluster, cluster.eligible(set), redundancy, &self.counts, None)
+        })
+    }
+
     /// How many copies of the block last given to [`risk`](Self::risk) have to move. This is
     /// exact where hosts, racks and zones nest, and else a lower bound for replicas and an upper
     /// one for pieces.

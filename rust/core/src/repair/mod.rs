@@ -240,9 +240,15 @@ impl Checker {
         let spare = (self.counts().held().len() as u32).saturating_sub(needed);
         let lost_with = if spare > 0 { self.lost_with_one(cluster, spare) } else { None };
         let enforced = risk.enforced(cluster);
+        let obstacle_to =
+            |risk: Risk| room.obstacle(cluster, self.counts(), risk.enforced(cluster));
         let obstacle = match enforced.is_safe() {
             true => None,
-            false => room.obstacle(cluster, self.counts(), enforced),
+            // A move that helps by any one set of types can make that the most lenient.
+            false => obstacle_to(risk).filter(|_| {
+                self.risks_by_types(cluster, redundancy)
+                    .all(|by| by == risk || obstacle_to(by).is_some())
+            }),
         };
         Finding { risk, lost_with, obstacle, repairable: !enforced.is_safe() && obstacle.is_none() }
     }

@@ -203,6 +203,27 @@ fn the_scan_names_what_stands_in_a_blocks_way() {
     assert_eq!(cause(&world), r#"another host; "/r2/c" is in maintenance"#);
 }
 
+/// With the archive, the second zone is too small to count, and a second upgrade domain is lacking
+/// instead. No disk is in that domain, but a move to the second zone is all that disks allow.
+#[test]
+fn the_scan_does_not_give_up_on_a_block_that_its_own_types_can_make_safe() {
+    let node = |at: &str, storage, size, domain: &str| Node {
+        upgrade_domain: Some(domain.into()),
+        ..Node::at(at).offering(&[storage], size)
+    };
+    let nodes = vec![
+        node("/z0/r0", Disk, 1000, "u0"),
+        node("/z0/r1", Disk, 1000, "u0"),
+        node("/z1/r0", Disk, 1000, "u0"),
+        node("/z0/r1", Archive, 1_000_000, "u1"),
+    ];
+    let world = World::new(settings("zone,rack", Balance::Capacity), nodes);
+    let mut block = block(Shape::RackAware, Policy::HOT, &[(0, Disk), (1, Disk)]);
+    assert!(block.risk(&world).at(Level::UpgradeDomain));
+    assert_eq!(obstacle(&world, &block), None);
+    assert_eq!(block.repair(&world, &mut Planner::new(1)), (Plan::Leave, 1));
+}
+
 #[test]
 fn under_verify_racks_only_a_missing_rack_is_repaired() {
     let nodes = ["/r1/a", "/r1/a", "/r1/b", "/r2/c", "/r2/d"].map(Node::at).to_vec();
