@@ -19,6 +19,9 @@ public final class Outcomes {
   /** The blocks that a small node holds. A large one holds four times as many. */
   private static final int SMALL_NODE = 1000;
 
+  /** Which node fills first is a matter of chance, and moves the result by several points. */
+  private static final int FILLS = 20;
+
   private Outcomes() {}
 
   /** Runs the benchmark. */
@@ -31,8 +34,16 @@ public final class Outcomes {
             + " stock %.0f%%, Strew %.0f%%%n",
         percentSharingAHost(Setup.stock()),
         percentSharingAHost(strew),
-        percentFull(Setup.stock()),
-        percentFull(strew));
+        meanPercentFull(Setup.stock()),
+        meanPercentFull(strew));
+  }
+
+  private static double meanPercentFull(Setup setup) throws IOException {
+    double sum = 0;
+    for (int i = 0; i < FILLS; i++) {
+      sum += percentFull(setup);
+    }
+    return sum / FILLS;
   }
 
   private static double percentSharingAHost(Setup setup) throws IOException {
