@@ -18,12 +18,14 @@ public final class Topologies {
   private static final MethodHandle LEAVES = Internals.required(INNER_NODE + "#getNumOfLeaves");
   private static final MethodHandle CHILDREN = Internals.required(INNER_NODE + "#getChildren");
 
-  /** From Hadoop 2.9 on, the NameNode's topology counts its nodes by storage type. */
+  /** Except on old releases, the NameNode's topology counts its nodes by storage type. */
   private static final String TYPED_NODE = "hdfs.net.DFSTopologyNodeImpl";
 
-  private static final Class<?> TYPED_NODE_TYPE = Internals.type(TYPED_NODE).orElse(Void.class);
+  private static final String COUNT = TYPED_NODE + "#getSubtreeStorageCount";
+  private static final Class<?> TYPED_NODE_TYPE =
+      Internals.has(COUNT) ? Internals.type(TYPED_NODE).get() : Void.class;
   private static final MethodHandle NODES_WITH_TYPE =
-      Internals.handle(MethodType.genericMethodType(2), TYPED_NODE + "#getSubtreeStorageCount");
+      Internals.handle(MethodType.genericMethodType(2), COUNT);
 
   private Topologies() {}
 
