@@ -31,16 +31,16 @@ enum Call {
   TRIM("Trim, 4 replicas to 3", 2),
   TRIM_MOVED("Trim after the Mover's copy", 1),
   MOVE("isMovable", 2),
-  VERIFY("Verify, 3 replicas", 1),
+  VERIFY("Verify, 3 replicas", 1.2),
   VERIFY_FAILING("Verify, a failing block", 1),
-  VERIFY_GROUP("Verify, 9 pieces", 1),
+  VERIFY_GROUP("Verify, 9 pieces", 1.2),
   MOSTLY_FULL("90% of the nodes full", 50),
   ALL_FULL("No node has room", 1000);
 
   final String title;
-  final int goal;
+  final double goal;
 
-  Call(String title, int goal) {
+  Call(String title, double goal) {
     this.title = title;
     this.goal = goal;
   }

@@ -38,7 +38,7 @@ final class Row {
   public String toString() {
     return String.format(
         Locale.ROOT,
-        "| %-15s | %,6d | %-26s | %9s | %,7.0f | %6s | %4d | %7s | %,5.0f |",
+        "| %-15s | %,6d | %-26s | %9s | %,7.0f | %6s | %6.1f | %7s | %,5.0f |",
         scene,
         nodes,
         call.title,
