@@ -16,6 +16,7 @@ import strew.internal.bridge.Wire;
 import strew.internal.hadoop.BlockMap;
 import strew.internal.hadoop.BlockSlice;
 import strew.internal.hadoop.DataNodes;
+import strew.internal.hadoop.Topologies;
 import strew.internal.repair.CopiesInFlight.Copy;
 import strew.internal.repair.RepairQueue.Entry;
 import strew.internal.repair.RepairQueue.Priority;
@@ -196,8 +197,7 @@ final class Dispatcher {
   private static DatanodeDescriptor bestSource(
       List<DatanodeStorageInfo> sources, DatanodeStorageInfo target, Entry entry) {
     DatanodeInfo receiver = DataNodes.nodeOf(target);
-    Predicate<DatanodeInfo> isNear =
-        node -> node.getNetworkLocation().equals(receiver.getNetworkLocation());
+    Predicate<DatanodeInfo> isNear = node -> Topologies.shareLocation(node, receiver);
     return sources.stream()
         .map(DataNodes::nodeOf)
         .min(

@@ -217,11 +217,11 @@ impl Usage {
     ) {
         let groups = self.groups.iter().zip(candidates.words());
         // Only fit candidates can relieve others, and a busy domain has none.
-        let some_are_fit =
-            groups.clone().any(|(group, nodes)| nodes & !group.unfit.load(Relaxed) != 0);
-        let over_share =
-            |group: &Group| if some_are_fit { group.over_share.load(Relaxed) } else { 0 };
-        overused.set_words(groups.map(|(group, nodes)| over_share(group) & nodes));
+        if groups.clone().all(|(group, nodes)| nodes & !group.unfit.load(Relaxed) == 0) {
+            overused.clear(self.recent.len());
+            return;
+        }
+        overused.set_words(groups.map(|(group, nodes)| group.over_share.load(Relaxed) & nodes));
         if overused.next(0).is_none() {
             return;
         }

@@ -139,7 +139,7 @@ impl Placer {
                     // Past 2, all of the best nodes are now known, and the next best may be fine.
                     None if self.failures >= 2 => 1,
                     None if suspected => 2,
-                    // A busy domain usually stays so, and smaller samples cannot show it.
+                    // A busy domain usually stays so, and it takes the 16 spares of 3 to show it.
                     None if plan.sample_was_busy && known.has(Trouble::Busy) => 3,
                     None => self.failures + 1,
                 };
